@@ -1,0 +1,1 @@
+"""The public namespace, a module per section of the Array API standard."""

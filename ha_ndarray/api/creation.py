@@ -1,0 +1,131 @@
+"""Creation functions. `device` is one of `devices()`, 'cpu', 'gpu' or part of a name."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from .. import ops
+from ..ndarray import Array, relaid, wrap, wrap_new
+from ..engine.cells import new_window, window_of
+from ..layout import is_contiguous
+from ..lowering import creation, nodes, views
+from ..lowering.creation import dtype_or, in_order
+from ..lowering.operands import device_among
+from ..runtime import discovery
+
+
+def asarray(
+    obj: Any, /, dtype: Any = None, order: str | None = None, *, device: Any = None, copy: bool | None = None
+) -> Array:
+    """`obj` as an array. Host data is copied; `copy=False` shares a NumPy array's memory, or raises."""
+    converted = creation.convert(obj, dtype, device, copy)
+    result = obj if converted is None else wrap_new(converted)
+    if order is None or views.check_order(order) in "AK":
+        return result
+    if is_contiguous(window_of(result if order.upper() == "C" else result.T).layout):
+        return result
+    if copy is False:
+        raise ValueError(f"Unable to avoid a copy while changing an array's order to {order!r}")
+    return result.copy(order)
+
+
+def array(
+    obj: Any, /, dtype: Any = None, *, copy: bool | None = True, order: str = "K", ndmin: int = 0, device: Any = None
+) -> Array:
+    """A new array with the values of `obj`."""
+    result = asarray(obj, dtype, order, device=device, copy=copy)
+    return result[(None,) * (ndmin - result.ndim)] if ndmin > result.ndim else result
+
+
+def ascontiguousarray(a: Any, dtype: Any = None) -> Array:
+    """`a` in C order and with at least one dimension; a copy only if it has to be."""
+    return array(a, dtype, copy=None, order="C", ndmin=1)
+
+
+def copy(a: Any, order: str = "K") -> Array:
+    """A copy, which takes no memory until one of the two is written."""
+    return array(a, order=order)
+
+
+def full(shape: Any, fill_value: Any, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
+    """An array filled with `fill_value`."""
+    return wrap_new(in_order(creation.full(shape, fill_value, dtype, device), views.check_order(order, "CF")))
+
+
+def zeros(shape: Any, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
+    """An array of zeros."""
+    return full(shape, 0, dtype_or(dtype, float), order, device=device)
+
+
+def ones(shape: Any, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
+    """An array of ones."""
+    return full(shape, 1, dtype_or(dtype, float), order, device=device)
+
+
+def empty(shape: Any, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
+    """An array whose values are not specified."""
+    return zeros(shape, dtype, order, device=device)
+
+
+def full_like(
+    x: Any, /, fill_value: Any, dtype: Any = None, order: str = "K", *, shape: Any = None, device: Any = None
+) -> Array:
+    """An array filled with `fill_value`, by default with the shape, dtype and device of `x`."""
+    if isinstance(x, Array):
+        device = x.device if device is None else device
+    else:
+        x = np.asarray(x)
+    node = creation.full(x.shape if shape is None else shape, fill_value, dtype_or(dtype, x.dtype), device)
+    return wrap_new(in_order(node, order))
+
+
+def zeros_like(x: Any, /, dtype: Any = None, order: str = "K", *, shape: Any = None, device: Any = None) -> Array:
+    """Zeros, by default with the shape, dtype and device of `x`."""
+    return full_like(x, 0, dtype, order, shape=shape, device=device)
+
+
+def ones_like(x: Any, /, dtype: Any = None, order: str = "K", *, shape: Any = None, device: Any = None) -> Array:
+    """Ones, by default with the shape, dtype and device of `x`."""
+    return full_like(x, 1, dtype, order, shape=shape, device=device)
+
+
+def empty_like(x: Any, /, dtype: Any = None, order: str = "K", *, shape: Any = None, device: Any = None) -> Array:
+    """Unspecified values, by default with the shape, dtype and device of `x`."""
+    return zeros_like(x, dtype, order, shape=shape, device=device)
+
+
+def arange(start: Any = 0, stop: Any = None, step: Any = 1, dtype: Any = None, *, device: Any = None) -> Array:
+    """Values from `start` up to `stop`, `step` apart; with one argument, from 0 up to it."""
+    return wrap(creation.arange(start, stop, step, dtype, device))
+
+
+def linspace(
+    start: Any,
+    stop: Any,
+    num: int = 50,
+    endpoint: bool = True,
+    retstep: bool = False,
+    dtype: Any = None,
+    axis: int = 0,
+    *,
+    device: Any = None,
+) -> Any:
+    """`num` evenly spaced values; with `retstep`, also their spacing."""
+    node, step = creation.linspace(start, stop, num, endpoint, dtype, device or device_among((start, stop)))
+    samples = relaid(new_window(node), views.move_axes, 0, axis) if axis else wrap(node)
+    return (samples, step) if retstep else samples
+
+
+def eye(
+    n_rows: int, n_cols: int | None = None, /, k: int = 0, dtype: Any = None, order: str = "C", *, device: Any = None
+) -> Array:
+    """A matrix with ones on its `k`-th diagonal and zeros elsewhere."""
+    distance = creation.diagonal_distance(n_rows, n_rows if n_cols is None else n_cols, discovery.find(device))
+    ones = nodes.cast(nodes.dual_scalar(ops.equal, distance, operator.index(k)), dtype_or(dtype, float))
+    return wrap(in_order(ones, views.check_order(order, "CF")))
+
+
+def identity(n: int, dtype: Any = None, *, device: Any = None) -> Array:
+    """The identity matrix."""
+    return eye(n, dtype=dtype, device=device)

@@ -1,0 +1,38 @@
+"""Data type functions. The dtypes themselves are NumPy's."""
+
+from typing import Any
+
+import numpy as np
+
+from ..ndarray import Array, wrap
+from ..lowering.operands import as_node
+
+
+def _dtype_of(value: Any) -> Any:
+    return value.dtype if isinstance(value, Array) else value
+
+
+def astype(x: Any, dtype: Any, /, *, copy: Any = True, device: Any = None) -> Array:
+    """`x` converted to `dtype`."""
+    result = (x if isinstance(x, Array) else wrap(as_node(x, device))).astype(dtype, copy=copy)
+    return result if device is None else result.to_device(device)
+
+
+def result_type(*arrays_and_dtypes: Any) -> Any:
+    """The dtype that NumPy's promotion gives."""
+    return np.result_type(*map(_dtype_of, arrays_and_dtypes))
+
+
+def can_cast(from_: Any, to: Any, /, casting: Any = "safe") -> Any:
+    """Whether the cast is allowed under `casting`."""
+    return np.can_cast(_dtype_of(from_), to, casting)
+
+
+def finfo(type: Any, /) -> Any:
+    """The limits of a floating-point dtype, or of an array's."""
+    return np.finfo(_dtype_of(type))
+
+
+def iinfo(type: Any, /) -> Any:
+    """The limits of an integer dtype, or of an array's."""
+    return np.iinfo(_dtype_of(type))

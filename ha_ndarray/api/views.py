@@ -1,0 +1,104 @@
+"""Manipulation functions that return views: a write to the result shows in the argument."""
+
+from typing import Any
+
+import numpy as np
+
+from ..ndarray import Array, relaid, wrap
+from ..lowering import views
+from ..lowering.operands import as_window, as_windows
+
+
+def reshape(x: Any, /, shape: Any, order: str = "C", *, copy: bool | None = None) -> Array:
+    """The same elements in a new shape: a view if strides allow, else a copy."""
+    return wrap(views.reshape(as_window(x), shape, order, copy))
+
+
+def ravel(a: Any, order: str = "C") -> Array:
+    """The elements in one dimension: a view if they are contiguous, else a copy."""
+    return wrap(views.ravel(as_window(a), order))
+
+
+def transpose(x: Any, /, axes: Any = None) -> Array:
+    """Permute the axes; by default, reverse them."""
+    return relaid(as_window(x), views.transpose, axes)
+
+
+permute_dims = transpose
+
+
+def matrix_transpose(x: Any, /) -> Array:
+    """Swap the last two axes."""
+    return relaid(as_window(x), views.matrix_transpose)
+
+
+def swapaxes(a: Any, axis1: int, axis2: int) -> Array:
+    """Swap two axes."""
+    return relaid(as_window(a), views.swap_axes, axis1, axis2)
+
+
+def moveaxis(x: Any, source: Any, destination: Any) -> Array:
+    """Move axes to new places; the others keep their order."""
+    return relaid(as_window(x), views.move_axes, source, destination)
+
+
+def flip(x: Any, /, axis: Any = None) -> Array:
+    """Reverse the elements along the axes; by default, along all."""
+    return relaid(as_window(x), views.flip, axis)
+
+
+def flipud(m: Any) -> Array:
+    """Reverse the first axis."""
+    return flip(m, 0)
+
+
+def fliplr(m: Any) -> Array:
+    """Reverse the second axis."""
+    return flip(m, 1)
+
+
+def squeeze(x: Any, /, axis: Any = None) -> Array:
+    """Remove axes of length one; by default, all of them."""
+    return relaid(as_window(x), views.squeeze, axis)
+
+
+def expand_dims(x: Any, /, axis: Any = 0) -> Array:
+    """Insert axes of length one."""
+    return relaid(as_window(x), views.expand_dims, axis)
+
+
+def diagonal(x: Any, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+    """A read-only view of a diagonal, which becomes the last axis."""
+    return wrap(as_window(x)).diagonal(offset, axis1, axis2)
+
+
+def broadcast_to(x: Any, /, shape: Any) -> Array:
+    """A read-only view of `x` in a shape that it broadcasts to."""
+    return wrap(views.broadcast_to(as_window(x), shape))
+
+
+def broadcast_shapes(*shapes: Any) -> tuple[int, ...]:
+    """The shape that these broadcast to."""
+    return np.broadcast_shapes(*shapes)
+
+
+def broadcast_arrays(*arrays: Any) -> tuple[Array, ...]:
+    """The arrays in their common shape; those that had to grow are read-only."""
+    windows = as_windows(*arrays)
+    common = np.broadcast_shapes(*[window.layout.shape for window in windows])
+    return tuple(wrap(each if each.layout.shape == common else views.broadcast_to(each, common)) for each in windows)
+
+
+def shape(a: Any) -> tuple[int, ...]:
+    """The extent of each axis."""
+    return np.shape(a)
+
+
+def ndim(a: Any) -> int:
+    """The number of axes."""
+    return np.ndim(a)
+
+
+def size(a: Any, axis: int | None = None) -> int:
+    """The number of elements, in all or along one axis."""
+    return np.size(a, axis)

@@ -1,0 +1,80 @@
+"""The code of one reduction: before its loop, in it, and after it."""
+
+from .. import ops
+from ..dtypes import BOOL, DType
+from ..schedule.ir import Accumulator
+from . import nodes
+from .library import Library
+from .templates import fill
+
+
+class Accumulation:
+    def __init__(self, library: Library, accumulator: Accumulator, has_lanes: bool, shared: bool) -> None:
+        """With `has_lanes`, the lanes hold parts of one result; with `shared`, so do the threads of a row."""
+        self.library = library
+        self.name, self.reduction, ((self.value, self.dtype), *self.positions) = accumulator
+        self.has_lanes = has_lanes
+        self.shared = shared
+        self.state = f"{self.name}_so_far"
+        self.compensated = self.reduction is ops.SUM and self.dtype.kind in "fc"
+
+    def start(self) -> str:
+        if self.compensated:
+            return self._expand(f"$running_sum {self.state} = $start_sum();")
+        text = f"$T {self.state} = ${self.reduction.identity}();"
+        for _, dtype in self.positions:
+            text += f"\n$T<{dtype}> {self.state}_at = $highest<{dtype}>();"
+        return self._expand(text)
+
+    def step(self) -> str:
+        value = self.value
+        if self.positions:
+            return self._compete()
+        if self.has_lanes:
+            value = f"$choose($live_lanes<bool>(count), {value}, ${self.reduction.identity}())"
+        if self.compensated:
+            return self._expand(f"$add_to_sum(&{self.state}, {value});")
+        return self._expand(f"{self.state} = {self._op(self.reduction.combine, self.dtype)}({self.state}, {value});")
+
+    def finish(self) -> str:
+        total = f"$finish_sum(&{self.state})" if self.compensated else self.state
+        total = self._combined(total, self.reduction.combine, self.dtype)
+        if not self.positions:
+            return self._expand(f"const $T {self.name} = {total};")
+        dtype, position = self.positions[0][1], f"{self.state}_at"
+        if self.has_lanes:
+            position = f"$choose<{dtype}>({self._beats()}({total}, {self.state}), $highest<{dtype}>(), {position})"
+        return self._expand(f"const $T<{dtype}> {self.name} = {self._combined(position, ops.minimum, dtype)};")
+
+    def _compete(self) -> str:
+        position, dtype = self.positions[0]
+        text = fill(
+            "compete",
+            best=self.state,
+            value=self.value,
+            position=position,
+            beats=self._beats(),
+            earlier=nodes.operation(self.library, ops.less, (dtype, dtype), BOOL),
+            choose_position=f"$choose<{dtype}>",
+            live=" & $live_lanes<bool>(count)" if self.has_lanes else "",
+        )
+        return self._expand(text.rstrip())
+
+    def _combined(self, value: str, op: ops.Op, dtype: DType) -> str:
+        if not self.has_lanes:
+            return value
+        for template in ("combine_lanes", "combine_threads")[: 1 + self.shared]:
+            name = f"{op.name}_{dtype}_{template}"
+            self.library.define(name, fill(template, name=name, combine=self._op(op, dtype)), dtype)
+            value = f"{name}({value}{', scratch, thread, threads' if template == 'combine_threads' else ''})"
+        return value
+
+    def _op(self, op: ops.Op, dtype: DType) -> str:
+        return nodes.operation(self.library, op, (dtype, dtype), dtype)
+
+    def _beats(self) -> str:
+        assert self.reduction.beats
+        return nodes.operation(self.library, self.reduction.beats, (self.dtype, self.dtype), BOOL)
+
+    def _expand(self, text: str) -> str:
+        return self.library.expand(text, self.dtype)

@@ -1,0 +1,155 @@
+"""The source of a fused kernel: one body generator inside a CPU or a GPU grid."""
+
+from collections.abc import Sequence
+
+from ..dtypes import DType
+from ..graph import Kind
+from ..schedule.ir import UNIT, Access, Kernel, Loop, Store, Value
+from . import nodes, program
+from .accumulators import Accumulation
+from .library import Library, stored_as
+from .templates import fill
+
+
+def render(kernel: Kernel) -> str:
+    library = Library(kernel.lanes)
+    text = _Writer(kernel, library).grid()
+    return program.assemble(
+        library, text, kernel.gpu_shape, kernel.group_size, kernel.index_dtype, kernel.scalars, kernel.fields
+    )
+
+
+def _unravel(row: str, axes: Sequence[tuple[str, str]]) -> str:
+    lines = []
+    for variable, extent in axes[:0:-1]:
+        lines.append(f"const index_t {variable} = {row} % p.{extent}, above_{variable} = {row} / p.{extent};")
+        row = f"above_{variable}"
+    return "\n".join(lines + [f"const index_t {variable} = {row};" for variable, _ in axes[:1]])
+
+
+def _position(access: Access) -> str:
+    terms = (variable if stride == UNIT else f"{variable} * p.{stride}" for variable, stride in access.terms)
+    return " + ".join([f"p.{access.offset}", *terms])
+
+
+class _Writer:
+    def __init__(self, kernel: Kernel, library: Library) -> None:
+        self.kernel = kernel
+        self.library = library
+
+    def grid(self) -> str:
+        kernel, loop = self.kernel, self.kernel.grid
+        body = self._body(loop)
+        if loop.has_lanes:
+            row_axes, body = loop.axes[:-1], self._run(loop, "first", "stop", body)
+        else:
+            row_axes, body = loop.axes, "const int count = live && thread == 0;\n" + body
+        buffers = [
+            f"__global {'' if buffer.written else 'const '}{self.library.memory(buffer.dtype)} *{buffer.name},"
+            for buffer in kernel.buffers
+        ]
+        return fill(
+            "gpu_grid" if kernel.gpu_shape else "cpu_grid",
+            name=kernel.name,
+            buffers="\n".join(buffers),
+            scratch="" if loop.has_lanes else "__local ulong2 scratch[GROUP_SIZE];",
+            columns=f"p.{loop.axes[-1][1]}" if loop.has_lanes else "1",
+            gap_bits="p.thread_bits" if kernel.interleaved else "0",
+            lead="thread" if kernel.interleaved else f"thread * {kernel.lanes}",
+            unravel=_unravel("row", row_axes),
+            body=body,
+        )
+
+    def _body(self, loop: Loop) -> str:
+        return "\n".join(
+            self._loop(item)
+            if isinstance(item, Loop)
+            else self._store(item)
+            if isinstance(item, Store)
+            else self._value(item)
+            for item in loop.body
+        )
+
+    def _run(self, loop: Loop, first: str, stop: str, body: str) -> str:
+        """The loop over a range of the last axis."""
+        template = "lane_loop" if loop.has_lanes else "serial_loop"
+        return fill(template, i=loop.axes[-1][0], first=first, stop=stop, lanes=self.kernel.lanes, body=body).rstrip()
+
+    def _loop(self, loop: Loop) -> str:
+        variable, extent = loop.axes[-1]
+        shared = loop.has_lanes and self.kernel.gpu_shape
+        sums = [Accumulation(self.library, each, loop.has_lanes, shared) for each in loop.accumulators]
+        body = "\n".join([self._body(loop), *(each.step() for each in sums)])
+        begin, end = "0", " * ".join(f"p.{name}" for _, name in loop.axes)
+        before = [each.start() for each in sums]
+        if loop.chunk:
+            begin, length, total = f"begin_{variable}", f"p.{loop.chunk[1]}", end
+            end = f"end_{variable}"
+            before.append(f"const index_t {begin} = {_position(loop.chunk[0])};")
+            before.append(f"const index_t {end} = {begin} + LESSER({length}, {total} - {begin});")
+        if len(loop.axes) == 1:
+            text = self._run(loop, begin, end, body)
+        else:
+            text = fill(
+                "row_loop",
+                i=variable,
+                begin=begin,
+                end=end,
+                columns=f"p.{extent}",
+                unravel=_unravel(f"row_{variable}", loop.axes[:-1]),
+                body=self._run(loop, f"first_{variable}", f"stop_{variable}", body),
+            ).rstrip()
+        return "\n".join([*before, text, *(each.finish() for each in sums)])
+
+    def _lane_stride(self, access: Access) -> str:
+        if access.lane_stride is None:
+            return "0"
+        stride = [] if access.lane_stride == UNIT else [f"p.{access.lane_stride}"]
+        return " * ".join(stride + ["gap"] * self.kernel.interleaved) or "1"
+
+    def _call(self, function: str, dtype: DType, *arguments: str) -> str:
+        return f"{self.library.function(function, dtype)}({', '.join(arguments)})"
+
+    def _value(self, value: Value) -> str:
+        return f"const {self.library.vector(value.dtype)} {value.name} = {self._expression(value)};"
+
+    def _expression(self, value: Value) -> str:
+        names = [name for name, _ in value.operands]
+        dtypes = [dtype for _, dtype in value.operands]
+        if value.kind in (Kind.BUFFER, Kind.GATHER):
+            loaded = self._load(value, stored_as(value.dtype))
+            return loaded if stored_as(value.dtype) == value.dtype else self._call("decode", value.dtype, loaded)
+        if value.identity:
+            return self._call(value.identity, value.dtype)
+        if value.kind is Kind.SCALAR:
+            return self._call("splat", value.dtype, f"p.{value.field}")
+        if value.access:
+            return self._call("iota", value.dtype, _position(value.access), self._lane_stride(value.access))
+        if value.op is None:
+            function = nodes.cast(self.library, dtypes[0], value.dtype)
+        elif value.kind is Kind.DUAL_SCALAR:
+            function = nodes.with_scalar(self.library, value.op, dtypes[0], dtypes[1], value.scalar_first, value.dtype)
+            names[1] = f"p.{names[1]}"
+        else:
+            function = nodes.operation(self.library, value.op, dtypes, value.dtype)
+        return f"{function}({', '.join(names)})"
+
+    def _load(self, value: Value, dtype: DType) -> str:
+        if value.access is None:
+            positions = f"convert_{self.library.vector(self.kernel.index_dtype)}({value.operands[0][0]})"
+            return self._call("gather", dtype, str(value.buffer), f"p.{value.field}", positions)
+        position, stride = _position(value.access), self._lane_stride(value.access)
+        if stride == "0":
+            return self._call("splat", dtype, f"{value.buffer}[{position}]")
+        if stride == "1":
+            return self._call("load", dtype, f"{value.buffer} + ({position})", "count")
+        return self._call("load_strided", dtype, f"{value.buffer} + ({position})", stride, "count")
+
+    def _store(self, store: Store) -> str:
+        dtype, stride = stored_as(store.dtype), self._lane_stride(store.access)
+        value = store.value if dtype == store.dtype else self._call("encode", store.dtype, store.value)
+        address = f"{store.buffer} + ({_position(store.access)})"
+        if stride == "1":
+            stream = "false" if self.kernel.gpu_shape else "p.stream"
+            return self._call("store", dtype, address, "count", value, stream) + ";"
+        return self._call("store_strided", dtype, address, stride, "count", value) + ";"

@@ -1,0 +1,1 @@
+"""Plans, evaluation, storage cells and writes. One lock serialises all of it."""

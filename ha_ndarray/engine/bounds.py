@@ -1,0 +1,96 @@
+"""Evaluates on the user's behalf where pending work would otherwise grow or pin memory without bound."""
+
+import weakref
+
+from ..graph import BUFFER, Node
+from ..schedule import tuning
+from ..tape import held, inner_references, walk
+from .evaluate import evaluate, lock
+
+_RECENT = 4  # small results that may still be part of the expression being built
+
+
+class WeakNodes:
+    """A list that forgets the nodes that have died or been evaluated."""
+
+    __slots__ = ("_limit", "_references")
+
+    def __init__(self) -> None:
+        self._references: list[weakref.ref[Node]] = []
+        self._limit = 64
+
+    def add(self, node: Node) -> None:
+        self._references.append(weakref.ref(node))
+        if len(self._references) > self._limit:
+            self._limit = 64 + 2 * len(self.pending())
+
+    def pending(self) -> list[Node]:
+        with lock:
+            references = self._references
+            count = len(references)  # other threads may append meanwhile
+            nodes = [node for reference in references[:count] if (node := reference()) and node.inputs]
+            references[:count] = map(weakref.ref, nodes)
+            return nodes
+
+
+class _State:
+    last_cut: object = None
+    small_results = WeakNodes()
+    swept_at: "weakref.WeakKeyDictionary[object, int]" = weakref.WeakKeyDictionary()
+
+
+def bounded(node: Node) -> Node:
+    """`node`, evaluated if the graph beneath it has grown too large."""
+    if node.weight > tuning.GRAPH_WEIGHT:
+        _relieve(node)
+    return node
+
+
+def _relieve(node: Node) -> None:
+    # A loop that is cut at the same point of its body each time reuses one program.
+    place = node.form, *[child.form.op for child in node.inputs]
+    repeats = place == _State.last_cut
+    if not repeats and node.weight <= 2 * tuning.GRAPH_WEIGHT:
+        return
+    with lock:
+        count, largest, pinned = _census([node])
+        limit = tuning.GRAPH_WEIGHT if repeats else tuning.GRAPH_NODES
+        # A huge broadcast is better cut after the reduction that is sure to follow.
+        if node.spec.nbytes > max(4 * largest, tuning.PINNED_BYTES):
+            limit = 4 * tuning.GRAPH_NODES
+        if count >= limit or pinned > max(tuning.PINNED_BYTES, 3 * node.spec.nbytes):
+            _State.last_cut = place
+            evaluate(node)
+        else:
+            # Weights count shared nodes many times; starting low keeps inspections rare.
+            node.weight = tuning.GRAPH_WEIGHT if count >= tuning.GRAPH_WEIGHT else 1 + count // 4
+
+
+def _census(roots: list[Node]) -> tuple[int, int, int]:
+    """The number of nodes, the bytes of the largest buffer, and those of buffers that only the graph holds."""
+    nodes, wiring = walk(roots)
+    outside = held(nodes, inner_references(wiring, len(nodes)))
+    sizes = [node.spec.nbytes if node.form.kind is BUFFER else 0 for node in nodes]
+    return len(nodes), max(sizes), sum(size for size, is_held in zip(sizes, outside, strict=True) if not is_held)
+
+
+def shrinking(node: Node, source_bytes: int) -> Node:
+    """`bounded`, for a node that may be far smaller than its source: a list of such nodes could pin any amount."""
+    if source_bytes >= max(4 * node.spec.nbytes, tuning.SMALL_SOURCE_BYTES):
+        _State.small_results.add(node)
+        pool = node.spec.device.pool
+        if pool.fresh_bytes > _State.swept_at.get(pool, 0) + tuning.PINNED_BYTES:
+            _State.swept_at[pool] = pool.fresh_bytes
+            _sweep()
+    return bounded(node)
+
+
+def _sweep() -> None:
+    with lock:
+        results = _State.small_results.pending()[:-_RECENT]
+        if results and (pinned := _census(results)[2]) > tuning.PINNED_BYTES // 4:
+            results.reverse()
+            while results:
+                node = results.pop()
+                if node.spec.nbytes * 4 * (len(results) + 1) <= pinned:
+                    evaluate(node)

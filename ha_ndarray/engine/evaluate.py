@@ -1,0 +1,84 @@
+"""Turns pending nodes into buffers."""
+
+import threading
+from collections.abc import Iterable
+
+from ..graph import BUFFER, Node, Spec
+from ..runtime import device as devices
+from ..runtime import opencl
+from ..runtime.memory import Block, size_class
+from ..runtime.programs import Counts
+from ..schedule import tuning
+from ..schedule.partition import Destination
+from ..tape import held, walk
+from .plan import Plan, plan_for, structure_of
+
+# Kernels, pools and nodes are shared between threads. It is re-entrant because writes evaluate.
+lock = threading.RLock()
+
+_HEAVIEST_BUFFER = tuning.GRAPH_WEIGHT // 4
+
+
+def buffer_weight(nbytes: int) -> int:
+    """Large buffers weigh more, so that a graph is inspected before it can pin many of them."""
+    return min(_HEAVIEST_BUFFER, 1 + nbytes * tuning.GRAPH_WEIGHT // tuning.PINNED_BYTES)
+
+
+def new_buffer(spec: Spec) -> Node:
+    """A buffer with undefined contents. The caller holds the lock."""
+    return Node(spec.stored, (), spec.device.pool.allocate(size_class(spec.nbytes)), buffer_weight(spec.nbytes))
+
+
+def find_plan(roots: list[Node], destination: Destination | None = None) -> tuple[Plan, list[Node]]:
+    nodes, wiring = walk(roots)
+    structure = structure_of(wiring)
+    offsets = tuple([nodes[at].data for at in structure.fixed_views]) if structure.fixed_views else ()
+    return plan_for(structure, len(roots), held(nodes, structure.references), offsets, destination), nodes
+
+
+def execute(plan: Plan, nodes: list[Node], destination: Block | None = None, offset: int = 0) -> None:
+    """All that can fail comes before the first launch, so a failed evaluation can be tried again."""
+    if opencl.forked:
+        opencl.check_process()
+    steps, device = plan.built_steps, plan.device
+    blocks = [nodes[at].data for at in plan.inputs]
+    blocks += map(device.pool.allocate, plan.sizes)
+    blocks.append(destination)
+    device.queue.make_room()
+    for step in steps:
+        step.run(nodes, blocks, offset)
+    Counts.launches += plan.launch_count
+    for at, slot in plan.results:
+        node = nodes[at]
+        node.form, node.inputs, node.data = node.spec.stored, (), blocks[slot]
+        node.weight = buffer_weight(node.spec.nbytes)
+
+
+def evaluate(node: Node) -> None:
+    """Enqueue what `node` needs. An empty node has nothing to compute and stays as it is."""
+    with lock:
+        if node.form.kind is not BUFFER and node.spec.size:
+            execute(*find_plan([node]))
+
+
+def pending_by_device(nodes: Iterable[Node]) -> list[list[Node]]:
+    groups: dict[object, list[Node]] = {}
+    for node in dict.fromkeys(nodes):
+        if node.form.kind is not BUFFER and node.spec.size:
+            groups.setdefault(node.device, []).append(node)
+    return list(groups.values())
+
+
+def evaluate_together(nodes: Iterable[Node]) -> None:
+    with lock:
+        for group in pending_by_device(nodes):
+            for first in range(0, len(group), tuning.ROOTS_TOGETHER):
+                for batch in pending_by_device(group[first : first + tuning.ROOTS_TOGETHER]):
+                    execute(*find_plan(batch))
+
+
+def synchronize() -> None:
+    """Wait until every device has finished the work enqueued on it."""
+    with lock:
+        for device in devices.opened:
+            device.queue.wait()

@@ -1,0 +1,74 @@
+"""Describes what evaluating would do, without doing it."""
+
+import numpy as np
+
+from .. import codegen, dtypes
+from ..graph import Kind, Node
+from ..schedule.steps import Launch
+from ..tape import walk
+from .evaluate import find_plan, lock, pending_by_device
+
+
+class Explanation:
+    """Prints as the graph, the steps that it becomes, and their source."""
+
+    def __init__(self, graph: list[str], steps: list[str], kernels: list[str]) -> None:
+        self.graph = graph
+        self.steps = steps
+        self.kernels = kernels  # the OpenCL source of each launch
+
+    def __contains__(self, text: str) -> bool:
+        return text in str(self)
+
+    def __repr__(self) -> str:
+        count = len(self.kernels)
+        lines = ["graph:", *(f"  {line}" for line in self.graph), f"{count} kernel{'s' * (count != 1)}:"]
+        return "\n".join([*lines, *(f"  {line}" for line in self.steps), "", *dict.fromkeys(self.kernels)])
+
+
+def explain(roots: list[Node]) -> Explanation:
+    with lock:
+        groups = pending_by_device(roots)
+        steps = [step for group in groups for step in find_plan(group)[0].schedule.steps]
+        nodes = _inputs_first(walk(list(dict.fromkeys(roots)))[0])
+    names = {node: f"%{number}" for number, node in enumerate(nodes)}
+    return Explanation(
+        [f"{names[node]}: {node.dtype}{list(node.shape)} = {_describe(node, names)}" for node in nodes],
+        [
+            f"{step.name}: {step.groups:,} groups of {step.group_size}, {step.nbytes:,} bytes"
+            if isinstance(step, Launch)
+            else f"{step.name}: on the host"
+            for step in steps
+        ],
+        [codegen.render(step) for step in steps if isinstance(step, Launch)],
+    )
+
+
+def _inputs_first(nodes: list[Node]) -> list[Node]:
+    ordered: dict[Node, None] = {}
+    stack = nodes[::-1]
+    while stack:
+        if waiting := [child for child in stack[-1].inputs if child not in ordered]:
+            stack += reversed(waiting)
+        else:
+            ordered[stack.pop()] = None
+    return list(ordered)
+
+
+def _describe(node: Node, names: dict[Node, str]) -> str:
+    form, arguments = node.form, [names[child] for child in node.inputs]
+    if form.kind is Kind.DUAL_SCALAR:
+        dtype, first = form.detail
+        arguments.insert(0 if first else 1, _unpacked(node.data, dtype))
+    elif form.kind is Kind.SCALAR and node.size:
+        arguments.append(_unpacked(node.data, node.dtype))
+    elif form.kind is Kind.VIEW:
+        arguments.append(f"strides={form.detail}, offset={node.data}")
+    elif form.kind is Kind.REDUCE:
+        arguments.append(f"axes={form.detail}")
+    op = f" {form.op.name}" if form.op else ""
+    return form.kind.value + op + (f"({', '.join(arguments)})" if arguments else "")
+
+
+def _unpacked(packed: bytes, dtype: dtypes.DType) -> str:
+    return str(np.frombuffer(packed, dtypes.working(dtype))[0])

@@ -1,0 +1,69 @@
+"""Moves elements between blocks and NumPy arrays. Callers hold the engine's lock."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from typing import NamedTuple
+
+import numpy as np
+
+from ..dtypes import DType
+from ..layout import Layout, span
+from ..runtime import profiling
+from ..runtime.device import Device
+from ..runtime.memory import Block
+
+_UNOBSERVED = nullcontext()
+
+
+class Region(NamedTuple):
+    block: Block
+    dtype: DType
+    layout: Layout
+
+
+def _observed(name: str, kind: profiling.RecordKind, device: Device, nbytes: int) -> AbstractContextManager[None]:
+    return profiling.timed(name, kind, device, nbytes) if profiling.active else _UNOBSERVED
+
+
+def _over(memory: np.ndarray, dtype: DType, layout: Layout, first: int = 0) -> np.ndarray:
+    strides = [stride * dtype.itemsize for stride in layout.strides]
+    return np.ndarray(layout.shape, dtype, memory, (layout.offset - first) * dtype.itemsize, strides)
+
+
+def download(device: Device, region: Region) -> np.ndarray:
+    """A copy of the region. From a GPU it fetches the region's whole span."""
+    block, dtype, layout = region
+    with _observed("download", "transfer", device, layout.size * dtype.itemsize):
+        if block.host is not None:
+            device.queue.wait()
+            return _over(block.host, dtype, layout).copy()
+        first, end = span(layout)
+        memory = np.empty(end - first, dtype)
+        device.queue.read(block.buffer, memory, first * dtype.itemsize)
+        return _over(memory, dtype, layout, first)
+
+
+def upload(device: Device, block: Block, values: np.ndarray, dtype: DType) -> None:
+    """Fill the block with `values` in C order."""
+    with _observed("upload", "transfer", device, values.size * dtype.itemsize):
+        if block.host is not None:
+            device.queue.wait()
+            np.ndarray(values.shape, dtype, block.host)[...] = values
+        else:
+            device.queue.write(block.buffer, np.ascontiguousarray(values, dtype))
+
+
+def call(device: Device, name: str, function: Callable[..., object], regions: Sequence[Region], written: int) -> None:
+    """Run a NumPy function on the regions; the last `written` are whole blocks that it fills."""
+    read = len(regions) - written
+    if device.target.host_memory:
+        device.queue.wait()
+        arrays = [_over(block.host, dtype, layout) for block, dtype, layout in regions if block.host is not None]
+    else:
+        arrays = [download(device, region) for region in regions[:read]]
+        arrays += [np.empty(layout.shape, dtype) for _, dtype, layout in regions[read:]]
+    with _observed(name, "host", device, sum(array.nbytes for array in arrays)):
+        function(*arrays)
+    if not device.target.host_memory:
+        for region, array in zip(regions[read:], arrays[read:], strict=True):
+            upload(device, region.block, array, region.dtype)

@@ -1,0 +1,139 @@
+"""A schedule bound to a device: a flat list of steps on numbered blocks, cached by the graph's wiring."""
+
+import struct
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property, lru_cache, partial
+
+from .. import codegen
+from ..codegen.program import padding
+from ..graph import BUFFER, VIEW, Node
+from ..runtime import profiling, programs
+from ..runtime.device import Device
+from ..runtime.memory import Block, size_class
+from ..schedule import tuning
+from ..schedule.partition import Destination, schedule
+from ..schedule.skeleton import Skeleton, late_views
+from ..schedule.steps import DESTINATION, HostCall, Launch
+from ..tape import Wiring, inner_references, unwire
+from . import host
+
+MAX_PLANS = 2048
+
+
+class Structure:
+    """What must be looked up on the nodes of a graph with this wiring to find its plan."""
+
+    def __init__(self, wiring: Wiring) -> None:
+        forms, inputs = unwire(wiring)
+        late = late_views(forms, inputs)
+        self.wiring = wiring
+        self.references = inner_references(wiring, len(forms))
+        self.fixed_views = [at for at, form in enumerate(forms) if form.kind is VIEW and at not in late]
+
+
+class BoundLaunch:
+    def __init__(self, launch: Launch, slots: list[int], device: Device) -> None:
+        self.launch = launch
+        self.slots = slots
+        self.device = device
+        self.scalars = launch.scalars
+        between, after = padding(launch.scalar_bytes, len(launch.fields), launch.index_dtype)
+        self.packer = struct.Struct(f"={between}x{len(launch.fields)}{'iq'[launch.index_dtype.itemsize // 8]}{after}x")
+        self.values = list(launch.fields.values())
+        self.late = [(at, launch.late[name]) for at, name in enumerate(launch.fields) if name in launch.late]
+        self.packed = self.packer.pack(*self.values)
+        self.items, self.group = (launch.groups * launch.group_size,), (launch.group_size,)
+        self.seconds = launch.seconds / device.speedup
+        self.short = launch.seconds < tuning.INLINE_SECONDS or launch.groups == 1
+
+    def build(self) -> None:
+        launch = self.launch
+        self.kernel = programs.kernel_for(self.device, launch.signature, launch.name, partial(codegen.render, launch))
+
+    def run(self, nodes: list[Node], blocks: list[Block], destination_offset: int) -> None:
+        kernel, parameters = self.kernel, self.packed
+        if self.late:
+            values = self.values.copy()
+            for at, view in self.late:
+                values[at] += destination_offset if view == DESTINATION else nodes[view].data
+            parameters = self.packer.pack(*values)
+        if self.scalars:
+            parameters = b"".join([nodes[at].data for at in self.scalars]) + parameters
+        programs.set_arguments(kernel, blocks, self.slots, parameters)
+        if profiling.active:
+            seconds = self.device.queue.launch_timed(kernel, self.items, self.group, self.short)
+            profiling.report(profiling.Record(self.launch.name, "kernel", self.device, seconds, self.launch.nbytes))
+        else:
+            self.device.queue.launch(kernel, self.items, self.group, self.seconds, self.short)
+
+
+class BoundHostCall:
+    def __init__(self, call: HostCall, slots: list[int], device: Device) -> None:
+        self.call = call
+        self.slots = slots
+        self.device = device
+
+    def build(self) -> None:
+        """There is nothing to compile."""
+
+    def run(self, nodes: list[Node], blocks: list[Block], destination_offset: int) -> None:
+        regions = []
+        for slot, (_, dtype, layout, late) in zip(self.slots, self.call.operands, strict=True):
+            offset = layout.offset + (0 if late is None else nodes[late].data)
+            regions.append(host.Region(blocks[slot], dtype, layout._replace(offset=offset)))
+        host.call(self.device, self.call.name, self.call.function, regions, self.call.written)
+
+
+class Plan:
+    """Blocks are numbered: the input buffers, then those to allocate, and last the destination."""
+
+    def __init__(
+        self,
+        structure: Structure,
+        root_count: int,
+        held: Sequence[bool],
+        offsets: Sequence[int],
+        destination: Destination | None,
+    ) -> None:
+        graph = Skeleton(structure.wiring, dict(zip(structure.fixed_views, offsets, strict=True)))
+        self.device: Device = graph.spec(0).device
+        self.schedule = plan = schedule(graph, root_count, held, self.device.target, destination)
+        self.inputs = [at for at, form in enumerate(graph.forms) if form.kind is BUFFER]
+        self.sizes: list[int] = []
+        slot_of = {DESTINATION: -1} | {node: slot for slot, node in enumerate(self.inputs)}
+        slot_of |= {output: slot_of[buffer] for output, buffer in plan.donated.items()}
+        last_use = {node: number for number, step in enumerate(plan.steps) for node in step.buffers}
+        spare: dict[int, list[int]] = defaultdict(list)
+        temporaries: dict[int, int] = {}
+        self.steps: list[BoundLaunch | BoundHostCall] = []
+        for number, step in enumerate(plan.steps):
+            for node in step.buffers:
+                if node not in slot_of:
+                    size = size_class(graph.spec(node).nbytes)
+                    if not spare[size]:
+                        spare[size].append(len(self.inputs) + len(self.sizes))
+                        self.sizes.append(size)
+                    slot_of[node] = spare[size].pop()
+                    if node not in plan.results:
+                        temporaries[node] = size
+            slots = [slot_of[node] for node in step.buffers]
+            if isinstance(step, Launch):
+                self.steps.append(BoundLaunch(step, slots, self.device))
+            else:
+                self.steps.append(BoundHostCall(step, slots, self.device))
+            for node in step.buffers:
+                if last_use[node] == number and node in temporaries:
+                    spare[temporaries.pop(node)].append(slot_of[node])
+        self.results = [(node, slot_of[node]) for node in plan.results if not (destination and node == 0)]
+        self.launch_count = sum(isinstance(step, Launch) for step in plan.steps)
+
+    @cached_property
+    def built_steps(self) -> list[BoundLaunch | BoundHostCall]:
+        for step in self.steps:
+            step.build()
+        return self.steps
+
+
+structure_of = lru_cache(MAX_PLANS)(Structure)
+plan_for = lru_cache(MAX_PLANS)(Plan)

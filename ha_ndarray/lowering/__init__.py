@@ -1,0 +1,1 @@
+"""NumPy's semantics for each operation, on nodes, cells and layouts."""

@@ -1,0 +1,120 @@
+"""Elementwise functions of any operands: arrays, NumPy arrays, sequences and scalars."""
+
+import warnings
+from typing import Any
+
+import numpy as np
+
+from .. import dtypes, ops
+from ..dtypes import DType
+from ..engine.cells import Cell
+from ..graph import Node
+from ..ops import Op
+from ..runtime import discovery
+from . import nodes
+from .nodes import cast, dual, dual_scalar, unary
+from .operands import as_node, device_among, gather_operands, read, result_dtype
+
+
+def apply(op: Op, *values: Any, dtype: Any = None, casting: str = "same_kind", device: Any = None) -> Node:
+    """`op` as NumPy's ufunc. `device` is for when no operand has one."""
+    device = device_among(values) or device
+    operands = gather_operands(*values, device=device)
+    if op.arity == 1 and type(operands[0]) is not Node:
+        operands[0] = as_node(operands[0], device)
+    options = {} if dtype is None and casting == "same_kind" else {"dtype": _maybe(dtype), "casting": casting}
+    loop = op.rule(*map(nodes.rule_dtype, operands), **options)
+    if op.arity == 1:
+        return unary(op, cast(operands[0], loop[0]))
+    a, b = operands
+    if type(a) is not Node and type(b) is not Node:
+        a = nodes.full((), a, dtypes.normalize(loop[0]), discovery.find(device))
+    return nodes.dual_in(op, loop, a, b)
+
+
+def binary(op: Op, a: Any, b: Any) -> Node:
+    """`apply` for two operands, with short cuts for the usual kinds."""
+    if isinstance(a, Cell):
+        if isinstance(b, Cell):
+            return dual(op, a._node or read(a), b._node or read(b))
+        if type(b) in nodes.SCALAR_TYPES:
+            return dual_scalar(op, a._node or read(a), b)
+    elif isinstance(b, Cell) and type(a) in nodes.SCALAR_TYPES:
+        return dual_scalar(op, b._node or read(b), a, True)
+    return apply(op, a, b)
+
+
+def _maybe(dtype: Any) -> DType | None:
+    return None if dtype is None else dtypes.normalize(dtype)
+
+
+def astype(a: Node, dtype: Any, casting: Any = "unsafe") -> Node:
+    dtype = dtypes.normalize(dtype)
+    if not np.can_cast(a.dtype, dtype, casting):
+        raise TypeError(f"Cannot cast array data from {a.dtype!r} to {dtype!r} according to the rule {casting!r}")
+    if a.dtype.kind == "c" and dtype.kind not in "cb":
+        message = "Casting complex values to real discards the imaginary part"
+        warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
+    return cast(a, dtype)
+
+
+def promoted(*values: Any, device: Any = None) -> list[Node]:
+    """The values as nodes of their common dtype."""
+    device = discovery.find(device_among(values) or device)
+    operands = gather_operands(*values, device=device)
+    dtype = result_dtype(*operands)
+
+    def as_common(operand: Any) -> Node:
+        if type(operand) is Node:
+            return cast(operand, dtype)
+        if type(operand) is int and dtype.kind in "iu":
+            operand = np.where(True, operand, dtype.type(0))  # NumPy has its own way with ints that do not fit
+        return nodes.full((), operand, dtype, device)
+
+    return list(map(as_common, operands))
+
+
+def where(condition: Any, x: Any, y: Any) -> Node:
+    x, y = promoted(x, y, device=device_among((condition,)))
+    return nodes.select(as_node(condition, x.device), x, y)
+
+
+def clip(x: Any, low: Any, high: Any) -> Node:
+    result = as_node(x, device_among((low, high)))
+    if result.dtype.kind in "iu":
+        limits = np.iinfo(result.dtype)
+        low = None if type(low) is int and low <= limits.min else low
+        high = None if type(high) is int and high >= limits.max else high
+    steps = [(op, bound) for op, bound in ((ops.maximum, low), (ops.minimum, high)) if bound is not None]
+    bounds = gather_operands(*[bound for _, bound in steps], device=result.device)
+    result = cast(result, result_dtype(result, *bounds))
+    for (op, _), bound in zip(steps, bounds, strict=True):
+        result = apply(op, bound, result)
+    return result
+
+
+def round_to(a: Node, decimals: int) -> Node:
+    if a.dtype.kind == "c" and decimals:
+        return complex_from(round_to(unary(ops.real, a), decimals), round_to(unary(ops.imag, a), decimals))
+    if a.dtype.kind in "iu" and decimals >= 0:
+        return a
+    if not decimals:
+        return unary(ops.rint, a)
+    if a.dtype.kind == "b":
+        raise TypeError("cannot round booleans to a number of decimals")
+    scale = float(f"1e{abs(decimals)}")
+    there, back = (ops.multiply, ops.divide) if decimals > 0 else (ops.divide, ops.multiply)
+    return cast(dual_scalar(back, unary(ops.rint, dual_scalar(there, a, scale)), scale), a.dtype)
+
+
+def complex_from(real: Node, imag: Node) -> Node:
+    dtype = np.result_type(real.dtype, imag.dtype, np.complex64)
+    return dual(ops.with_imag, cast(real, dtype), cast(imag, dtypes.real_part(dtype)))
+
+
+def real(a: Node) -> Node:
+    return unary(ops.real, a) if a.dtype.kind == "c" else a
+
+
+def imag(a: Node) -> Node:
+    return unary(ops.imag, a) if a.dtype.kind == "c" else nodes.full(a.shape, 0, a.dtype, a.device)

@@ -1,0 +1,75 @@
+"""Basic indexing: integers, slices, None and the ellipsis."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from ..engine.cells import Cell
+from ..layout import Layout
+from .views import checked
+
+INVALID_INDEX = (
+    "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or boolean arrays "
+    "are valid indices"
+)
+
+
+def out_of_bounds(index: int, axis: int, extent: int) -> IndexError:
+    return IndexError(f"index {index} is out of bounds for axis {axis} with size {extent}")
+
+
+def too_many_indices(ndim: int, count: int) -> IndexError:
+    return IndexError(f"too many indices for array: array is {ndim}-dimensional, but {count} were indexed")
+
+
+def is_array_index(item: Any) -> bool:
+    return isinstance(item, Cell | np.ndarray | list | tuple | range | bool | np.bool_)
+
+
+def basic(layout: Layout, key: tuple[Any, ...]) -> Layout | None:
+    """The layout that `key` selects, or None if it holds an array or a boolean."""
+    old_shape, old_strides, offset = layout
+    ndim = len(old_shape)
+    shape: list[int] = []
+    strides: list[int] = []
+    axis, expanded = 0, False
+    for item in key:
+        if item is None:
+            shape.append(1)
+            strides.append(0)
+            continue
+        kind = type(item)
+        if kind is not slice and kind is not int:
+            if any(map(is_array_index, key)):
+                return None
+            if item is Ellipsis:
+                if expanded:
+                    raise IndexError("an index can only have a single ellipsis ('...')")
+                end = axis + max(0, ndim - _indexed_axes(key))
+                shape += old_shape[axis:end]
+                strides += old_strides[axis:end]
+                axis, expanded = end, True
+                continue
+            if not hasattr(item, "__index__"):
+                raise IndexError(INVALID_INDEX)
+            item = operator.index(item)
+        if axis >= ndim:
+            raise too_many_indices(ndim, _indexed_axes(key))
+        extent, stride = old_shape[axis], old_strides[axis]
+        if kind is slice:
+            start, stop, step = item.indices(extent)
+            length = len(range(start, stop, step))
+            shape.append(length)
+            strides.append(stride * step if length > 1 else stride)
+            offset += start * stride
+        elif -extent <= item < extent:
+            offset += item % extent * stride
+        else:
+            raise out_of_bounds(item, axis, extent)
+        axis += 1
+    return checked(Layout((*shape, *old_shape[axis:]), (*strides, *old_strides[axis:]), offset))
+
+
+def _indexed_axes(key: tuple[Any, ...]) -> int:
+    return sum(item is not None and item is not Ellipsis for item in key)

@@ -1,0 +1,225 @@
+"""Builds elementwise nodes from nodes. The first three functions are the hot path of every expression."""
+
+import struct
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from .. import dtypes, ops
+from ..dtypes import DType
+from ..engine.bounds import bounded
+from ..engine.cells import constant, view
+from ..graph import Form, Kind, Node, Spec, form_of, spec_of
+from ..layout import Shape, broadcast, contiguous
+from ..ops import Op
+from ..schedule.tuning import GRAPH_WEIGHT
+from .extremes import integer_range
+
+_FORMS = 16384
+WEAK_SCALARS = (int, float, complex)
+SCALAR_TYPES = frozenset({bool, *WEAK_SCALARS, *(dtype.type for dtype in dtypes.ALL)})
+
+
+def unary(op: Op, a: Node) -> Node:
+    form = _unary_form(op, a.spec)
+    if form is None:
+        operand, result = op.rule(a.dtype)
+        return unary(op, cast(a, operand)) if a.size else _empty(a.shape, result, a)
+    node = Node(form, (a,), None, a.weight + 1)
+    return node if node.weight <= GRAPH_WEIGHT else bounded(node)
+
+
+def dual(op: Op, a: Node, b: Node) -> Node:
+    form = _dual_form(op, a.spec, b.spec)
+    if form is None:
+        return dual_in(op, op.rule(a.dtype, b.dtype), a, b)
+    node = Node(form, (a, b), None, a.weight + b.weight + 1)
+    return node if node.weight <= GRAPH_WEIGHT else bounded(node)
+
+
+def dual_scalar(op: Op, a: Node, scalar: Any, scalar_first: bool = False) -> Node:
+    """`scalar` is of one of the `SCALAR_TYPES`."""
+    form = _dual_scalar_form(op, a.spec, type(scalar), scalar_first)
+    if form is not None:
+        try:
+            node = Node(form, (a,), form.pack(scalar), a.weight + 1)
+            return node if node.weight <= GRAPH_WEIGHT else bounded(node)
+        except (struct.error, OverflowError, TypeError):
+            pass
+    operands = (scalar, a) if scalar_first else (a, scalar)
+    return dual_in(op, op.rule(*map(rule_dtype, operands)), *operands)
+
+
+@lru_cache(_FORMS)
+def _unary_form(op: Op, a: Spec) -> Form | None:
+    """None, here and below, where the operands need a cast or a closer look."""
+    operand, result = op.rule(a.dtype)
+    if operand != a.dtype or not a.size:
+        return None
+    return form_of(Kind.UNARY, spec_of(a.shape, result, a.device), op, None)
+
+
+@lru_cache(_FORMS)
+def _dual_form(op: Op, a: Spec, b: Spec) -> Form | None:
+    left, right, result = op.rule(a.dtype, b.dtype)
+    spec = joint_spec(result, a, b)
+    if (left, right) != (a.dtype, b.dtype) or not spec.size or _is_special(op, left, right):
+        return None
+    return form_of(Kind.DUAL, spec, op, None)
+
+
+@lru_cache(_FORMS)
+def _dual_scalar_form(op: Op, a: Spec, scalar_type: type, scalar_first: bool) -> Form | None:
+    order = slice(None, None, -1 if scalar_first else 1)
+    scalar = scalar_type if scalar_type in WEAK_SCALARS else np.dtype(scalar_type)
+    *loop, result = op.rule(*(a.dtype, scalar)[order])
+    operand, scalar_dtype = loop[order]
+    if operand != a.dtype or not a.size or _is_special(op, *loop) or (op is ops.power and not scalar_first):
+        return None
+    return form_of(Kind.DUAL_SCALAR, spec_of(a.shape, result, a.device), op, (scalar_dtype, scalar_first))
+
+
+def _is_special(op: Op, left: DType, right: DType) -> bool:
+    return (op is ops.power and left.kind == "i") or (op in ops.COMPARISONS and left != right)
+
+
+def rule_dtype(operand: Any) -> Any:
+    """What a dtype rule takes for a node or a scalar: Python's numbers adapt to the other operand."""
+    if type(operand) in WEAK_SCALARS:
+        return type(operand)
+    return dtypes.BOOL if type(operand) is bool else operand.dtype
+
+
+def joint_spec(dtype: DType, *specs: Spec) -> Spec:
+    """The spec of a result that the operands broadcast to."""
+    device, shapes = specs[0].device, [spec.shape for spec in specs]
+    require_device(device, *specs)
+    try:
+        return spec_of(_broadcast_shapes(*shapes), dtype, device)
+    except _Mismatch:
+        raise ValueError(f"operands could not be broadcast together with shapes {' '.join(map(str, shapes))}") from None
+
+
+class _Mismatch(Exception):
+    pass
+
+
+@lru_cache(_FORMS)
+def _broadcast_shapes(*shapes: Shape) -> Shape:
+    try:
+        return np.broadcast_shapes(*shapes)
+    except ValueError:
+        raise _Mismatch from None
+
+
+def require_device(device: Any, *specs: Spec) -> None:
+    for spec in specs:
+        if spec.device is not device:
+            raise ValueError(f"operands are on different devices, {device} and {spec.device}; move one with to_device")
+
+
+def _empty(shape: Shape, dtype: DType, beside: Node) -> Node:
+    return constant(spec_of(shape, dtype, beside.device), b"")
+
+
+def dual_in(op: Op, loop: tuple[DType, ...], a: Any, b: Any) -> Node:
+    """`op` in the dtypes of `loop`. One operand may be a scalar."""
+    left, right, result = loop
+    arrays = [operand for operand in (a, b) if type(operand) is Node]
+    spec = joint_spec(result, *[array.spec for array in arrays])
+    if op in ops.COMPARISONS and (special := _integer_comparison(op, left, right, a, b, spec)):
+        return special
+    if op is ops.power and right.kind == "i" and spec.size:
+        _refuse_negative_exponent(b)
+    if len(arrays) == 2:
+        if not spec.size:
+            return constant(spec, b"")
+        a, b = cast(a, left), cast(b, right)
+        return bounded(Node(form_of(Kind.DUAL, spec, op, None), (a, b), None, a.weight + b.weight + 1))
+    first = type(a) is not Node
+    scalar, scalar_dtype, array = (a, left, cast(b, right)) if first else (b, right, cast(a, left))
+    if op is ops.ldexp and type(b) is int:
+        scalar = max(-(2**30), min(b, 2**30))
+    packed = dtypes.pack(scalar, scalar_dtype)
+    if not spec.size:
+        return constant(spec, b"")
+    if op is ops.power and not first and (simpler := _simple_power(array, scalar)):
+        return simpler
+    return bounded(Node(form_of(Kind.DUAL_SCALAR, spec, op, (scalar_dtype, first)), (array,), packed, array.weight + 1))
+
+
+def _refuse_negative_exponent(exponent: Any) -> None:
+    if type(exponent) is Node:
+        exponent = integer_range(exponent)[0] if exponent.dtype.kind == "i" else 0
+    if exponent < 0:
+        raise ValueError("Integers to negative integer powers are not allowed.")
+
+
+def _integer_comparison(op: Op, left: DType, right: DType, a: Any, b: Any, spec: Spec) -> Node | None:
+    """NumPy compares integers by value, where no dtype holds both."""
+    compare = getattr(np, op.name)
+    if left.kind not in "iu":
+        return None
+    for scalar, order in ((a, 1), (b, -1)):
+        if type(scalar) is int and not np.iinfo(left).min <= scalar <= np.iinfo(left).max:
+            return constant(spec, dtypes.pack(compare(*(1 if scalar > 0 else -1, 0)[::order]), dtypes.BOOL))
+    if left == right:
+        return None
+    if type(a) is not Node or type(b) is not Node:
+        a, b = (operand if type(operand) is Node else int(operand) for operand in (a, b))
+        dtype = left if type(a) is Node else right
+        return dual_in(op, (dtype, dtype, dtypes.BOOL), a, b)
+    signed, if_negative = (a, compare(-1, 0)) if left.kind == "i" else (b, compare(0, -1))
+    unsigned = dual_in(op, (dtypes.UINT64, dtypes.UINT64, dtypes.BOOL), a, b)
+    if if_negative:
+        return dual(ops.logical_or, dual_scalar(ops.less, signed, 0), unsigned)
+    return dual(ops.logical_and, dual_scalar(ops.greater_equal, signed, 0), unsigned)
+
+
+def _simple_power(base: Node, exponent: Any) -> Node | None:
+    """The few exponents that are worth a program of their own."""
+    if exponent == 2:
+        return unary(ops.square, base)
+    if base.dtype.kind != "f":
+        return None
+    if op := {0.5: ops.sqrt, -1: ops.reciprocal, 1: ops.positive, 3: ops.cube}.get(exponent):
+        return unary(op, base)
+    return unary(ops.square, unary(ops.square, base)) if exponent == 4 and base.dtype != dtypes.FLOAT16 else None
+
+
+def cast(a: Node, dtype: DType) -> Node:
+    if a.spec.dtype == dtype:
+        return a
+    spec = spec_of(a.spec.shape, dtype, a.spec.device)
+    if not spec.size:
+        return constant(spec, b"")
+    return bounded(Node(form_of(Kind.CAST, spec, None, None), (a,), None, a.weight + 1))
+
+
+def select(condition: Node, a: Node, b: Node) -> Node:
+    """`a` where the condition holds and `b`, of the same dtype, elsewhere."""
+    spec = joint_spec(a.dtype, condition.spec, a.spec, b.spec)
+    if not spec.size:
+        return constant(spec, b"")
+    inputs = a, b, cast(condition, dtypes.BOOL)
+    return bounded(Node(form_of(Kind.DUAL, spec, ops.where, None), inputs, None, 1 + sum([n.weight for n in inputs])))
+
+
+def full(shape: Shape, value: Any, dtype: DType, device: Any) -> Node:
+    return constant(spec_of(shape, dtype, device), dtypes.pack(value, dtype))
+
+
+def iota(shape: Shape, device: Any, dtype: DType | None = None) -> Node:
+    """Each element's C-order position, in the narrowest dtype for that unless one is given."""
+    spec = spec_of(shape, dtypes.position_dtype(contiguous(shape).size), device)
+    node = Node(form_of(Kind.IOTA, spec, None, None), (), None, 1) if spec.size else constant(spec, b"")
+    return node if dtype is None else cast(node, dtype)
+
+
+def broadcast_to(a: Node, shape: Shape) -> Node:
+    return a if a.spec.shape == shape else view(a, broadcast(contiguous(a.spec.shape), shape))
+
+
+def reshape(a: Node, shape: Shape) -> Node:
+    return view(a, contiguous(shape))

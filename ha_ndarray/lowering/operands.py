@@ -1,0 +1,83 @@
+"""Reads whatever a user may pass as an array."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import dtypes
+from ..engine import cells, transfer
+from ..engine.cells import Cell, Window
+from ..graph import Node
+from ..runtime import discovery
+from . import nodes
+from .nodes import SCALAR_TYPES
+
+
+def read(cell: Cell) -> Node:
+    """The array's value as of now."""
+    return cell._node or read_window(cell._window)
+
+
+def read_window(window: Window) -> Node:
+    node = cells.load(window)
+    return nodes.unary(window.part, node) if window.part else node
+
+
+def gather_operands(*values: Any, device: Any = None) -> list[Any]:
+    """Each value as a node or a scalar. Host arrays go to the device of the first of our arrays."""
+    operands = []
+    for value in values:
+        if isinstance(value, Cell):
+            value = read(value)
+        if type(value) is Node:
+            device = device or value.spec.device
+        elif type(value) not in SCALAR_TYPES:
+            value = np.asarray(value)
+            value = value if value.ndim else value.astype(dtypes.normalize(value.dtype))[()]
+        operands.append(value)
+    return [upload(value, device) if type(value) is np.ndarray else value for value in operands]
+
+
+def upload(values: np.ndarray, device: Any, dtype: dtypes.DType | None = None) -> Node:
+    dtype, device = dtypes.normalize(values.dtype) if dtype is None else dtype, discovery.find(device)
+    if values.ndim:
+        return transfer.from_numpy(values, dtype, device)
+    return nodes.full((), values.astype(dtype), dtype, device)
+
+
+def device_among(operands: Any) -> Any:
+    """The device of the first node or array, or else None."""
+    for operand in operands:
+        if isinstance(operand, Cell):
+            return cells.window_of(operand).storage.device
+        if type(operand) is Node:
+            return operand.device
+    return None
+
+
+def as_node(value: Any, device: Any = None) -> Node:
+    """`value` as an array; `device` is for host values only."""
+    if isinstance(value, Cell):
+        return read(value)
+    return value if type(value) is Node else upload(np.asarray(value), device)
+
+
+def as_nodes(*values: Any) -> list[Node]:
+    device = device_among(values)
+    result = [as_node(value, device) for value in values]
+    nodes.require_device(result[0].device, *[node.spec for node in result])
+    return result
+
+
+def as_window(value: Any, device: Any = None) -> Window:
+    return cells.window_of(value) if isinstance(value, Cell) else cells.new_window(as_node(value, device))
+
+
+def as_windows(*values: Any) -> list[Window]:
+    device = device_among(values)
+    return [as_window(value, device) for value in values]
+
+
+def result_dtype(*operands: Any) -> dtypes.DType:
+    """NumPy's promotion of nodes and scalars."""
+    return dtypes.normalize(np.result_type(*[x.dtype if type(x) is Node else x for x in operands]))

@@ -1,0 +1,50 @@
+"""A ufunc call with NumPy's keyword arguments."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..graph import Node
+from ..ops import Op
+from . import nodes
+from .elementwise import apply
+from .operands import device_among
+from .writes import as_mask, write_result
+
+
+def call(
+    results: Sequence[Op],
+    name: str,
+    arguments: Sequence[Any],
+    out: Any = None,
+    where: Any = True,
+    dtype: Any = None,
+    casting: str = "same_kind",
+) -> list[Any]:
+    """For each op of `results`, its node, or the `out` array that received it."""
+    arity = results[0].arity
+    if not arity <= len(arguments) <= arity + len(results):
+        raise TypeError(
+            f"{name}() takes from {arity} to {arity + len(results)} positional arguments, not {len(arguments)}"
+        )
+    inputs, outs = arguments[:arity], tuple(arguments[arity:])
+    if outs and out is not None:
+        raise TypeError("cannot specify 'out' as both a positional and keyword argument")
+    if isinstance(out, tuple) and len(out) != len(results):
+        raise ValueError("The 'out' tuple must have exactly one entry per ufunc output")
+    outs = outs or (out if isinstance(out, tuple) else (out,))
+    outs += (None,) * (len(results) - len(outs))
+    device = device_among(outs)
+    values: list[Any] = [apply(op, *inputs, dtype=dtype, casting=casting, device=device) for op in results]
+    for at, destination in enumerate(outs):
+        if destination is not None:
+            write_result(destination, values[at], name, casting, where)
+            values[at] = destination
+        elif where is not True:
+            values[at] = _masked(values[at], where)
+    return values
+
+
+def _masked(value: Node, where: Any) -> Node:
+    return nodes.select(as_mask(where, value.device), value, nodes.full((), np.False_, value.dtype, value.device))

@@ -1,0 +1,98 @@
+"""Assignment to an array, and a ufunc's `out`."""
+
+from typing import Any
+
+import numpy as np
+
+from .. import ops
+from ..engine import cells, transfer
+from ..engine.cells import Cell, Window
+from ..graph import Node
+from . import elementwise, nodes
+from .extremes import known_ranges
+from .operands import as_node, read_window, upload
+
+
+def dtype_of(window: Window) -> Any:
+    dtype = window.storage.dtype
+    return window.part.rule(dtype)[-1] if window.part else dtype
+
+
+def require_writeable(window: Window) -> None:
+    if not window.writeable:
+        raise ValueError("assignment destination is read-only")
+
+
+def assigned_value(value: Any, window: Window, shape: tuple[int, ...]) -> Node:
+    """`value` as `a[...] = value` converts it for a destination of `shape`."""
+    dtype, device = dtype_of(window), window.storage.device
+    if type(value) in nodes.SCALAR_TYPES:
+        converted = np.empty((), dtype)
+        converted[()] = value
+        return nodes.full(shape, converted, dtype, device)
+    if not isinstance(value, Cell | Node):
+        value = upload(value if isinstance(value, np.ndarray) else np.array(value, dtype), device, dtype)
+    node = as_node(value)
+    nodes.require_device(device, node.spec)
+    extra = node.ndim - len(shape)
+    if extra > 0 and node.shape[:extra] == (1,) * extra:
+        node = nodes.reshape(node, node.shape[extra:])
+    return nodes.broadcast_to(node if node.dtype == dtype else elementwise.astype(node, dtype), shape)
+
+
+def assign(window: Window, value: Any) -> None:
+    require_writeable(window)
+    # The last step of `a[i] += b` assigns a view to itself.
+    if not (isinstance(value, Cell) and value._node is None and _same_elements(value._window, window)):
+        write(window, assigned_value(value, window, window.layout.shape))
+
+
+def _same_elements(first: Window, second: Window) -> bool:
+    return first.base is second.base and first.layout == second.layout and first.part is second.part
+
+
+def write(window: Window, value: Node) -> None:
+    """Store a value that has the window's shape and dtype."""
+    if window.part:
+        value = nodes.dual(ops.with_real if window.part is ops.real else ops.with_imag, cells.load(window), value)
+    if known_ranges:
+        known_ranges.pop(window.storage, None)
+    cells.store(window, value)
+
+
+def write_result(out: Any, result: Node, name: str, casting: Any = "same_kind", where: Any = True) -> None:
+    """Put a function's result into `out`, which is one of our arrays or NumPy's."""
+    if isinstance(out, np.ndarray):
+        mask = where if where is True else transfer.to_numpy(as_node(where, result.device))
+        _check_result(result, name, out.shape, out.dtype, casting)
+        np.copyto(out, transfer.to_numpy(result), casting, mask)
+        return
+    if not isinstance(out, Cell):
+        raise TypeError(f"out must be an array, not {type(out).__name__}")
+    window = cells.window_of(out)
+    if not window.writeable:
+        raise ValueError("output array is read-only")
+    shape, dtype = window.layout.shape, dtype_of(window)
+    nodes.require_device(window.storage.device, result.spec)
+    if result.spec.shape != shape or result.spec.dtype != dtype:
+        _check_result(result, name, shape, dtype, casting)
+        result = nodes.broadcast_to(nodes.cast(result, dtype), shape)
+    if where is not True:
+        result = nodes.select(nodes.broadcast_to(as_mask(where, result.device), shape), result, read_window(window))
+    write(window, result)
+
+
+def as_mask(where: Any, device: Any) -> Node:
+    mask = as_node(where, device)
+    if mask.dtype.kind != "b" and mask.ndim:
+        raise TypeError(f"Cannot cast array data from {mask.dtype!r} to dtype('bool') according to the rule 'safe'")
+    return mask
+
+
+def _check_result(result: Node, name: str, shape: tuple[int, ...], dtype: Any, casting: Any) -> None:
+    if not np.can_cast(result.dtype, dtype, casting):
+        raise TypeError(f"Cannot cast {name!r} output from {result.dtype!r} to {dtype!r} with casting rule {casting!r}")
+    if np.broadcast_shapes(result.shape, shape) != shape:
+        raise ValueError(
+            f"non-broadcastable output operand with shape {shape} doesn't match the broadcast shape {result.shape}"
+        )

@@ -1,0 +1,369 @@
+"""The `Array` class: NumPy's attributes, operators and methods, each a call into `lowering`."""
+
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any, Self
+
+import numpy as np
+
+from . import ops
+from .dtypes import DType
+from .engine import cells
+from .engine.cells import Cell, Window, window_of
+from .engine.evaluate import evaluate
+from .engine.transfer import to_numpy
+from .graph import Node
+from .layout import Layout, Shape
+from .lowering import creation, elementwise, printing, selection, ufuncs, views, writes
+from .lowering.nodes import SCALAR_TYPES, dual, dual_scalar, unary
+from .lowering.operands import read
+from .ops import Op
+from .runtime import discovery
+from .runtime.device import Device
+
+_new = object.__new__
+_Operator = Callable[["Array", Any], "Array"]
+
+
+def _defers(other: Any) -> bool:
+    """Whether `other` is no array or number, so that Python should ask it for the operator."""
+    if getattr(other, "__array_ufunc__", True) is None:
+        return True
+    return not isinstance(other, np.ndarray | np.generic | list | tuple | range | int | float | complex | Cell)
+
+
+def _operator(op: Op, reflected: bool = False) -> _Operator:
+    # Each call saved here is a tenth of the time that building a node takes.
+    def method(self: "Array", other: Any) -> "Array":
+        kind = type(other)
+        if kind is Array and not reflected:
+            node = dual(op, self._node or read(self), other._node or read(other))
+        elif kind in SCALAR_TYPES:
+            node = dual_scalar(op, self._node or read(self), other, reflected)
+        elif _defers(other):
+            return NotImplemented
+        else:
+            node = elementwise.apply(op, other, self) if reflected else elementwise.apply(op, self, other)
+        result = _new(Array)
+        result._node = node
+        return result
+
+    return method
+
+
+def _in_place(op: Op) -> _Operator:
+    def method(self: "Array", other: Any) -> "Array":
+        if type(other) not in SCALAR_TYPES and _defers(other):
+            return NotImplemented
+        if self._node and not self._node.spec.shape:
+            return wrap(elementwise.binary(op, self, other))  # like a NumPy scalar, it is replaced, not changed
+        writes.write_result(self, elementwise.binary(op, self, other), op.name)
+        return self
+
+    return method
+
+
+def _operators(op: Op) -> tuple[_Operator, _Operator, _Operator]:
+    return _operator(op), _operator(op, reflected=True), _in_place(op)
+
+
+class Array(Cell):
+    """A lazy n-dimensional array on an OpenCL device. Make one with `asarray` or another creation function."""
+
+    __slots__ = ("__weakref__",)
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        raise TypeError("make an Array with ha.asarray, ha.zeros or another creation function")
+
+    @property
+    def shape(self) -> Shape:
+        return self._node.spec.shape if self._node else self._window.layout.shape
+
+    @property
+    def ndim(self) -> int:
+        return len(self.shape)
+
+    @property
+    def size(self) -> int:
+        return self._node.spec.size if self._node else self._window.layout.size
+
+    @property
+    def dtype(self) -> DType:
+        return self._node.spec.dtype if self._node else writes.dtype_of(self._window)
+
+    @property
+    def itemsize(self) -> int:
+        return self.dtype.itemsize
+
+    @property
+    def nbytes(self) -> int:
+        return self.size * self.itemsize
+
+    @property
+    def strides(self) -> Shape:
+        window = window_of(self)
+        return tuple(stride * window.storage.dtype.itemsize for stride in window.layout.strides)
+
+    @property
+    def device(self) -> Device:
+        return (self._node or self._window.storage).spec.device
+
+    # Evaluation and conversion
+
+    def eval(self) -> Self:
+        """Enqueue the work that this array is waiting for, and return it. This does not wait for the device."""
+        evaluate(self._node or self._window.storage)
+        return self
+
+    def numpy(self) -> np.ndarray:
+        """A NumPy array with a copy of the values."""
+        return to_numpy(read(self))
+
+    def to_device(self, device: Device | str, /, *, stream: None = None) -> "Array":
+        """This array on `device`: a copy, unless it is there already."""
+        if stream is not None:
+            raise ValueError("to_device takes no stream")
+        target = discovery.find(device)
+        return self if target is self.device else wrap_new(creation.to_device(read(self), target))
+
+    def astype(self, dtype: Any, order: str = "K", casting: str = "unsafe", *, copy: bool = True) -> "Array":
+        node = elementwise.astype(read(self), dtype, casting)
+        return self if not copy and node.dtype == self.dtype else wrap_new(creation.in_order(node, order))
+
+    def copy(self, order: str = "C") -> "Array":
+        return wrap_new(creation.in_order(read(self), order))
+
+    def tolist(self) -> Any:
+        return self.numpy().tolist()
+
+    def item(self, *index: Any) -> Any:
+        """One element as a Python number."""
+        if not index:
+            if self.size != 1:
+                raise ValueError("can only convert an array of size 1 to a Python scalar")
+            return self.numpy().item()
+        flat = len(index) == 1 and not isinstance(index[0], tuple)
+        return (self.ravel() if flat else self)[index[0] if len(index) == 1 else index].item()
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        if copy is False:
+            raise ValueError("an Array's values reach NumPy only by a copy, so copy=False is impossible")
+        return np.asarray(self.numpy(), dtype)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if method != "__call__" or ufunc not in ops.BY_UFUNC:
+            return NotImplemented
+        return wrap_results(ufuncs.call(ops.BY_UFUNC[ufunc], ufunc.__name__, inputs, **options))
+
+    def __copy__(self) -> "Array":
+        return self.copy()
+
+    def __deepcopy__(self, memo: Any) -> "Array":
+        return self.copy()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickle, (self.numpy(),)
+
+    def _scalar(self) -> Any:
+        if self.shape:
+            raise TypeError("only 0-dimensional arrays can be converted to Python scalars")
+        return self.numpy()[()]
+
+    def __bool__(self) -> bool:
+        if self.size != 1:
+            raise ValueError(f"The truth value of an array of shape {self.shape} is ambiguous. Use a.any() or a.all()")
+        return bool(self.numpy())
+
+    def __int__(self) -> int:
+        return int(self._scalar().item())
+
+    def __float__(self) -> float:
+        return float(self._scalar().item())
+
+    def __complex__(self) -> complex:
+        return complex(self._scalar())
+
+    def __index__(self) -> int:
+        if self.shape or self.dtype.kind not in "iu":
+            raise TypeError("only integer scalar arrays can be converted to a scalar index")
+        return operator.index(self._scalar())
+
+    def __round__(self, ndigits: int | None = None) -> Any:
+        return round(self._scalar(), ndigits)
+
+    def __repr__(self) -> str:
+        return printing.as_repr(window_of(self))
+
+    def __str__(self) -> str:
+        return printing.as_str(window_of(self))
+
+    def __format__(self, specification: str) -> str:
+        return super().__format__(specification) if self.shape else format(self._scalar(), specification)
+
+    # Indexing
+
+    def __len__(self) -> int:
+        if not self.shape:
+            raise TypeError("len() of unsized object")
+        return self.shape[0]
+
+    def __iter__(self) -> Iterator["Array"]:
+        if not self.shape:
+            raise TypeError("iteration over a 0-d array")
+        return map(self.eval().__getitem__, range(len(self)))
+
+    def __getitem__(self, key: Any) -> "Array":
+        return wrap(selection.get(window_of(self), key))
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        selection.put(window_of(self), key, value)
+
+    def fill(self, value: Any) -> None:
+        self[...] = value
+
+    # Views
+
+    def _viewed(self, change: Callable[..., Layout], *arguments: Any) -> "Array":
+        return relaid(window_of(self), change, *arguments)
+
+    @property
+    def T(self) -> "Array":
+        return self._viewed(views.transpose)
+
+    @property
+    def mT(self) -> "Array":
+        return self._viewed(views.matrix_transpose)
+
+    @property
+    def real(self) -> "Array":
+        return wrap(window_of(self)._replace(part=ops.real)) if self.dtype.kind == "c" else self
+
+    @real.setter
+    def real(self, value: Any) -> None:
+        self.real[...] = value
+
+    @property
+    def imag(self) -> "Array":
+        if self.dtype.kind == "c":
+            return wrap(window_of(self)._replace(part=ops.imag))
+        return wrap(cells.new_window(elementwise.imag(read(self)))._replace(writeable=False))
+
+    @imag.setter
+    def imag(self, value: Any) -> None:
+        if self.dtype.kind != "c":
+            raise TypeError("array does not have imaginary part to set")
+        self.imag[...] = value
+
+    def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> "Array":
+        return wrap(views.reshape(window_of(self), shape[0] if len(shape) == 1 else shape, order, copy))
+
+    def ravel(self, order: str = "C") -> "Array":
+        return wrap(views.ravel(window_of(self), order))
+
+    def flatten(self, order: str = "C") -> "Array":
+        return wrap(views.ravel(window_of(self), order, copy=True))
+
+    def transpose(self, *axes: Any) -> "Array":
+        return self._viewed(views.transpose, axes[0] if len(axes) == 1 else axes or None)
+
+    def swapaxes(self, axis1: int, axis2: int) -> "Array":
+        return self._viewed(views.swap_axes, axis1, axis2)
+
+    def squeeze(self, axis: int | tuple[int, ...] | None = None) -> "Array":
+        return self._viewed(views.squeeze, axis)
+
+    def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> "Array":
+        """A read-only view, as in NumPy."""
+        window = window_of(self)
+        return wrap(window.with_layout(views.diagonal(window.layout, offset, axis1, axis2), writeable=False))
+
+    # Elementwise methods and operators
+
+    def clip(self, min: Any = None, max: Any = None, out: Any = None) -> "Array":
+        return deliver(elementwise.clip(self, min, max), out, "clip")
+
+    def round(self, decimals: int = 0, out: Any = None) -> "Array":
+        return deliver(elementwise.round_to(read(self), operator.index(decimals)), out, "round")
+
+    def conjugate(self) -> "Array":
+        return wrap(unary(ops.conjugate, read(self))) if self.dtype.kind == "c" else self
+
+    conj = conjugate
+
+    def __neg__(self) -> "Array":
+        return wrap(unary(ops.negative, self._node or read(self)))
+
+    def __pos__(self) -> "Array":
+        return wrap(unary(ops.positive, read(self)))
+
+    def __abs__(self) -> "Array":
+        return wrap(unary(ops.absolute, read(self)))
+
+    def __invert__(self) -> "Array":
+        return wrap(unary(ops.invert, read(self)))
+
+    __add__, __radd__, __iadd__ = _operators(ops.add)
+    __sub__, __rsub__, __isub__ = _operators(ops.subtract)
+    __mul__, __rmul__, __imul__ = _operators(ops.multiply)
+    __truediv__, __rtruediv__, __itruediv__ = _operators(ops.divide)
+    __floordiv__, __rfloordiv__, __ifloordiv__ = _operators(ops.floor_divide)
+    __mod__, __rmod__, __imod__ = _operators(ops.remainder)
+    __and__, __rand__, __iand__ = _operators(ops.bitwise_and)
+    __or__, __ror__, __ior__ = _operators(ops.bitwise_or)
+    __xor__, __rxor__, __ixor__ = _operators(ops.bitwise_xor)
+    __lshift__, __rlshift__, __ilshift__ = _operators(ops.left_shift)
+    __rshift__, __rrshift__, __irshift__ = _operators(ops.right_shift)
+    _power, __rpow__, __ipow__ = _operators(ops.power)
+    __lt__ = _operator(ops.less)
+    __le__ = _operator(ops.less_equal)
+    __gt__ = _operator(ops.greater)
+    __ge__ = _operator(ops.greater_equal)
+    __eq__ = _operator(ops.equal)  # type: ignore[assignment]
+    __ne__ = _operator(ops.not_equal)  # type: ignore[assignment]
+
+    def __pow__(self, other: Any) -> "Array":
+        if type(other) is int and other == 2:
+            return wrap(unary(ops.square, self._node or read(self)))
+        return self._power(other)
+
+    def __divmod__(self, other: Any) -> tuple["Array", "Array"]:
+        return self // other, self % other
+
+    def __rdivmod__(self, other: Any) -> tuple["Array", "Array"]:
+        return other // self, other % self
+
+
+def wrap(value: Node | Window) -> Array:
+    """The array of a view, or of a result; a 0-d result behaves as a NumPy scalar does."""
+    result = _new(Array)
+    if isinstance(value, Node):
+        result._node = value
+    else:
+        result._node, result._window = None, value
+    return result
+
+
+def wrap_new(value: Node | Window) -> Array:
+    """`wrap` for a new array, which in-place operators change even if it is 0-d."""
+    return wrap(cells.new_window(value) if isinstance(value, Node) and not value.spec.shape else value)
+
+
+def wrap_results(values: list[Any]) -> Any:
+    arrays = tuple(wrap(value) if isinstance(value, Node) else value for value in values)
+    return arrays if len(arrays) > 1 else arrays[0]
+
+
+def relaid(window: Window, change: Callable[..., Layout], *arguments: Any) -> Array:
+    return wrap(window.with_layout(change(window.layout, *arguments)))
+
+
+def deliver(result: Node, out: Any, name: str, casting: str = "same_kind") -> Array:
+    """Return `result`, in `out` if that is given."""
+    if out is None:
+        return wrap(result)
+    writes.write_result(out, result, name, casting)
+    return out
+
+
+def _unpickle(values: np.ndarray) -> Array:
+    return wrap_new(creation.upload(values, None))

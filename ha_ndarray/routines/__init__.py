@@ -1,0 +1,1 @@
+"""Kernels and host calls for what does not fuse: each routine turns a call node into steps."""

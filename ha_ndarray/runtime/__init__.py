@@ -1,0 +1,1 @@
+"""Devices, queues, memory and compiled programs. The only layer that imports pyopencl."""

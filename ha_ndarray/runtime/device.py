@@ -1,0 +1,70 @@
+"""An OpenCL device, with the queue and the pool that arrays on it use."""
+
+import threading
+from typing import Any
+
+from ..schedule import tuning
+from ..target import Target
+from . import opencl, pocl
+from .memory import Pool
+from .opencl import cl
+from .queue import Queue
+
+
+def describe(device: Any) -> Target:
+    gpu_shape = not device.type & cl.device_type.CPU or device.platform.name == "Oclgrind"
+    largest_group = min(device.max_work_group_size, device.max_work_item_sizes[0], tuning.GPU_GROUP_SIZE)
+    return Target(
+        gpu_shape=gpu_shape,
+        compute_units=device.max_compute_units,
+        group_size=1 << (largest_group.bit_length() - 1) if gpu_shape else 1,
+        vector_bytes=4 * device.native_vector_width_float,
+        local_bytes=device.local_mem_size,
+        argument_bytes=device.max_parameter_size,
+        cache_bytes=device.global_mem_cache_size,
+        has_float64="cl_khr_fp64" in device.extensions,
+        host_memory=pocl.is_pocl(device),
+        nvidia=device.platform.name == "NVIDIA CUDA",
+    )
+
+
+class Device:
+    """One of `ha.devices()`."""
+
+    queue: Queue
+    pool: Pool
+    _opening = threading.Lock()
+
+    def __init__(self, device: Any, number: int, target: Target, inline: Any = None, compiler_cpu: str = "") -> None:
+        self.cl_device = device
+        self.number = number
+        self.name: str = device.name.strip()
+        self.kind = "cpu" if device.type & cl.device_type.CPU else "gpu"
+        self.runtime = f"{device.platform.name} {device.driver_version}"
+        self.target = target
+        self.identity = " | ".join([self.name, device.version, device.platform.version, self.runtime, compiler_cpu])
+        self.speedup = target.compute_units * (tuning.GPU_SPEEDUP if self.kind == "gpu" else 1)
+        self._inline = inline
+        self._compiler_cpu = compiler_cpu
+
+    def __getattr__(self, name: str) -> Any:
+        """Opens the device on first use: a GPU's context costs time and memory."""
+        if name not in ("queue", "pool"):
+            raise AttributeError(name)
+        opencl.check_process()
+        with self._opening:
+            if name not in vars(self):
+                queue = Queue(self.cl_device, self._inline)
+                self.queue, self.pool = queue, Pool(queue, self.target.host_memory)
+                opened.append(self)
+        return vars(self)[name]
+
+    def with_target(self, target: Target) -> "Device":
+        """The same hardware, driven within other limits or in the other loop shape."""
+        return Device(self.cl_device, self.number, target, self._inline, self._compiler_cpu)
+
+    def __repr__(self) -> str:
+        return f"<{self.kind} device {self.number}: {self.name}>"
+
+
+opened: list[Device] = []

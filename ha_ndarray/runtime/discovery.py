@@ -1,0 +1,86 @@
+"""Finds the machine's devices, on first use, and keeps the choice of a default."""
+
+import os
+import threading
+from contextlib import suppress
+from typing import Any
+
+from . import opencl, pocl
+from .device import Device, describe
+from .opencl import DeviceError, cl
+
+INSTALL_HINT = (
+    "Install a CPU runtime with `pip install pocl-binary-distribution` (Linux x86-64) or "
+    "`conda install -c conda-forge pocl`, or install your GPU vendor's driver"
+)
+
+_lock = threading.Lock()
+_devices: list[Device] | None = None
+_default: Device | None = None
+
+
+def devices() -> list[Device]:
+    """Every OpenCL device, the preferred one first."""
+    global _devices
+    with _lock:
+        if _devices is None:
+            _devices = _discover()
+    return list(_devices)
+
+
+def _discover() -> list[Device]:
+    found: list[Any] = []
+    with opencl.signal_handlers_kept(), pocl.starting(), suppress(cl.Error):
+        for platform in cl.get_platforms():
+            threads = pocl.thread_ids()
+            with suppress(cl.Error):
+                listed = [device for device in platform.get_devices() if device.available and device.compiler_available]
+                found += listed
+                if any(map(pocl.is_pocl, listed)):
+                    pocl.pin_workers(pocl.thread_ids() - threads)
+    opencl.refuse_after_fork()
+    cpu_names = {device: pocl.name_the_cpu(device) for device in found if pocl.is_pocl(device)}
+    twins = {device.platform: device for device in found if pocl.is_inline(device)}
+    threaded = {device.platform for device in cpu_names if not pocl.is_inline(device)}
+    offered = [device for device in found if not (pocl.is_inline(device) and device.platform in threaded)]
+    result = []
+    for number, device in enumerate(sorted(offered, key=_preference, reverse=True)):
+        twin = twins.get(device.platform) if device in cpu_names and not pocl.is_inline(device) else None
+        result.append(Device(device, number, describe(device), twin, cpu_names.get(device, "")))
+    return result
+
+
+def _preference(device: Any) -> tuple[int, ...]:
+    real = device.platform.name != "Oclgrind"
+    gpu = not device.type & cl.device_type.CPU
+    return real, gpu, gpu and not device.host_unified_memory, pocl.is_bundled(device), device.max_compute_units
+
+
+def find(wanted: "Device | str | None") -> Device:
+    """The default device, or the best that is a `cpu`, is a `gpu`, or has `wanted` in its name."""
+    if isinstance(wanted, Device):
+        return wanted
+    if wanted is None:
+        return _default or default_device()
+    if not isinstance(wanted, str):
+        raise TypeError(f"a device is one of ha.devices(), 'cpu', 'gpu' or part of a name, not {wanted!r}")
+    known, text = devices(), wanted.strip().lower()
+    if not known:
+        raise DeviceError(f"no OpenCL device was found. {INSTALL_HINT}")
+    for device in known:
+        if device.kind == text if text in ("cpu", "gpu") else text in f"{device.name} {device.runtime}".lower():
+            return device
+    raise ValueError(f"no device matches {wanted!r}; this machine has {known}")
+
+
+def default_device() -> Device:
+    """Where new arrays go: the device last set, else that of `HA_DEVICE`, else the best."""
+    global _default
+    _default = _default or find(os.environ.get("HA_DEVICE", ""))
+    return _default
+
+
+def set_default_device(device: "Device | str") -> None:
+    """Make new arrays go to `device`: one of `devices()`, 'cpu', 'gpu' or part of a name."""
+    global _default
+    _default = find(device)

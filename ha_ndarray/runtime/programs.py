@@ -1,0 +1,101 @@
+"""Compiles each signature once, and keeps its program in memory and its binary on disk."""
+
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+import cachetools
+
+from . import disk_cache, opencl, pocl
+from .device import Device
+from .memory import Block
+from .opencl import DeviceError, cl
+
+MAX_PROGRAMS = 1024
+
+
+class CacheInfo(NamedTuple):
+    hits: int  # launches of a program that was in memory
+    misses: int  # programs that were not; each was loaded from disk or compiled
+    disk_hits: int  # misses that were loaded from disk
+    currsize: int
+    maxsize: int
+
+
+class Counts:
+    launches = 0
+    misses = 0
+    disk_hits = 0
+
+
+_programs: cachetools.LRUCache[Any, Any] = cachetools.LRUCache(MAX_PROGRAMS)
+
+
+def cache_info() -> CacheInfo:
+    """Statistics of the program cache. `misses - disk_hits` programs were compiled."""
+    hits = max(0, Counts.launches - Counts.misses)
+    return CacheInfo(hits, Counts.misses, Counts.disk_hits, len(_programs), MAX_PROGRAMS)
+
+
+@cachetools.cached(_programs, key=lambda device, signature, *_: (device, signature), condition=threading.Condition())
+def kernel_for(device: Device, signature: Hashable, name: str, render: Callable[[], str]) -> Any:
+    opencl.check_process()
+    source, options = render(), _options(device)
+    key = "\n".join([device.identity, options, source])
+    program = None
+    pocl.restore_work_folder()
+    if binary := disk_cache.load(key):
+        with suppress(cl.Error):
+            program = _load(device, binary, options)
+            Counts.disk_hits += 1
+    if program is None:
+        program = _compile(device, source, options)
+        binary = max(program.get_info(cl.program_info.BINARIES), key=len)
+        disk_cache.store(key, binary)
+        if len(device.queue.devices) > 1:
+            program = _load(device, binary, options)
+    Counts.misses += 1
+    return cl.Kernel(program, name)
+
+
+def _options(device: Device) -> str:
+    exact = device.cl_device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
+    return "-cl-std=CL1.2 -w" + " -cl-fp32-correctly-rounded-divide-sqrt" * bool(exact)
+
+
+def _load(device: Device, binary: bytes, options: str) -> Any:
+    devices = device.queue.devices
+    binaries = [binary, *(pocl.binary_for(twin, binary) for twin in devices[1:])]
+    return _build(cl._cl._Program(device.queue.context, devices, binaries), options, devices)
+
+
+def _compile(device: Device, source: str, options: str) -> Any:
+    context, main = device.queue.context, device.cl_device
+    if pocl.is_bundled(main):
+        pocl.check_linker()
+        with suppress(cl.Error):
+            return _build(cl._cl._Program(context, pocl.with_declarations(source)), options + pocl.SKIP_HEADER, [main])
+    program = cl._cl._Program(context, source)
+    try:
+        return _build(program, options, [main])
+    except cl.Error as error:
+        log = program.get_build_info(main, cl.program_build_info.LOG)
+        if "unknown target CPU" in log:
+            raise DeviceError(
+                f"{device.runtime} does not know this CPU. Install a newer one with `conda install -c conda-forge pocl`"
+            ) from error
+        raise DeviceError(f"{device.name} could not build a kernel:\n{log}") from error
+
+
+def _build(program: Any, options: str, devices: list[Any]) -> Any:
+    """Below pyopencl's wrapper, which adds a cache of its own and warns of any line in the build log."""
+    program._build(options.encode(), devices)
+    return program
+
+
+def set_arguments(kernel: Any, blocks: Sequence[Block], slots: Sequence[int], parameters: bytes) -> None:
+    for at, slot in enumerate(slots):
+        kernel.set_arg(at, blocks[slot].buffer)
+    # `set_arg` takes a hundred times longer to find out that these are bytes.
+    kernel._set_arg_buf(len(slots), parameters)

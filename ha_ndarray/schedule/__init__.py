@@ -1,0 +1,1 @@
+"""From a tape to kernel specs. Pure: it sees forms and wiring, never data or a device."""

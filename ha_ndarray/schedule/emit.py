@@ -1,0 +1,184 @@
+"""Separates a loop tree into its signature and the sizes, strides and offsets that a launch passes."""
+
+import math
+
+from .. import dtypes, layout
+from ..graph import Kind
+from ..ops import Op
+from ..target import Target
+from . import geometry, ir, lanes, tuning
+from .fusion import TooLarge
+from .loops import Axis, Index, Scope, Term
+from .skeleton import Skeleton
+from .steps import DESTINATION, Launch
+
+# Leaves room for a loop variable to step past its extent.
+_INT32_REACH = 2**31 - 2**20
+_NAMED_OPS = 4
+
+
+def emit(graph: Skeleton, grid: Scope, target: Target, destination_size: int) -> Launch:
+    """The launch of a fused loop tree. `destination_size` is that of the buffer being written to, if any."""
+    scopes = list(grid.walk())
+    nbytes, reach = _footprint(graph, scopes)
+    lane_count = lanes.lane_count(grid, target)
+    choice = lanes.arrange(grid, target, lane_count)
+    seconds = choice.cost * tuning.CPU_SECONDS_PER_COST + nbytes * tuning.CPU_SECONDS_PER_BYTE
+    groups, shape_fields = geometry.distribute(grid, choice, lane_count, seconds, target)
+    if not target.gpu_shape:
+        shape_fields["stream"] = nbytes > target.cache_bytes * tuning.STREAMING_CACHE_SHARE
+
+    emitter = _Emitter(graph, set(choice.lane_axes))
+    loop = emitter.loop(grid, None)
+    scalars = sorted(emitter.scalars.items(), key=lambda scalar: -dtypes.working(scalar[1][1]).itemsize)
+    fields = emitter.offsets | emitter.fields | shape_fields
+    narrow = target.gpu_shape and max(reach, destination_size, *(scope.size for scope in scopes)) < _INT32_REACH
+    kernel = ir.Kernel(
+        name=_name(scopes),
+        gpu_shape=target.gpu_shape,
+        group_size=target.group_size,
+        lanes=lane_count,
+        interleaved=target.gpu_shape and (destination_size > 0 or geometry.is_interleaved(grid, choice)),
+        index_dtype=dtypes.INT32 if narrow else dtypes.INT64,
+        buffers=tuple(emitter.buffers.values()),
+        scalars=tuple(scalar for _, scalar in scalars),
+        fields=tuple(fields),
+        grid=loop,
+    )
+    launch = Launch(
+        name=kernel.name,
+        signature=kernel,
+        buffers=list(emitter.buffers),
+        fields=fields,
+        groups=groups,
+        group_size=target.group_size,
+        seconds=seconds,
+        nbytes=nbytes,
+        late=emitter.late,
+        scalars=[node for node, _ in scalars],
+        scalar_bytes=sum(dtypes.working(dtype).itemsize for _, dtype in kernel.scalars),
+        index_dtype=kernel.index_dtype,
+    )
+    if launch.argument_bytes > target.argument_bytes:
+        raise TooLarge
+    return launch
+
+
+def _footprint(graph: Skeleton, scopes: list[Scope]) -> tuple[int, int]:
+    """The bytes of memory that the kernel touches, and the largest position that it computes."""
+    touched: dict[int, int] = {}
+    reach = 0
+    for scope in scopes:
+        for output in scope.outputs:
+            size = math.prod(axis.extent for axis in output.index.axes)
+            touched[output.node] = size * output.term.dtype.itemsize
+            reach = max(reach, size)
+        for term in scope.terms:
+            if term.kind is Kind.IOTA and term.index:
+                reach = max(reach, layout.span(term.index.layout())[1])
+            elif term.kind in (Kind.BUFFER, Kind.GATHER) and term.node is not None:
+                spec = graph.spec(term.node)
+                read = math.prod(axis.extent for axis in term.axes) * spec.dtype.itemsize
+                touched[term.node] = min(spec.nbytes, touched.get(term.node, 0) + read)
+                reach = max(reach, spec.size)
+    return sum(touched.values()), reach
+
+
+def _name(scopes: list[Scope]) -> str:
+    terms = [term for scope in scopes for term in scope.reductions + scope.terms]
+    labels = [term.op.name if term.op else term.kind.value for term in terms if term.kind is not Kind.BUFFER]
+    names = list(dict.fromkeys(labels)) or ["copy"]
+    return "_".join(["ha", *names[:_NAMED_OPS], *(["etc"] if len(names) > _NAMED_OPS else [])])
+
+
+class _Emitter:
+    """Names everything in the order of use, so that equal structures get equal signatures."""
+
+    def __init__(self, graph: Skeleton, lane_axes: set[Axis]) -> None:
+        self.graph = graph
+        self.lane_axes = lane_axes
+        self.variables: dict[Axis, str] = {}
+        self.names: dict[Term, str] = {}
+        self.buffers: dict[int, ir.Buffer] = {}
+        self.scalars: dict[int, tuple[str, dtypes.DType]] = {}
+        self.offsets: dict[str, int] = {}
+        self.fields: dict[str, int] = {}
+        self.late: dict[str, int] = {}
+
+    def loop(self, scope: Scope, lane_axis: Axis | None) -> ir.Loop:
+        chunk = None
+        if scope.chunk:
+            chunk = self._access(scope.chunk[0], None), self._field(f"chunk{len(self.variables)}", scope.chunk[1])
+        axes = []
+        for axis in scope.axes:
+            number = len(self.variables)
+            self.variables[axis] = f"i{number}"
+            axes.append((f"i{number}", self._field(f"n{number}", axis.extent)))
+        has_lanes = bool(scope.axes) and scope.axes[-1] in self.lane_axes
+        lane_axis = scope.axes[-1] if has_lanes else lane_axis
+
+        def rank(item: Term | Scope) -> tuple[int, int]:
+            # Loads come first, so that they are in flight together.
+            return item.stage, 0 if isinstance(item, Scope) else 1 if item.kind is Kind.BUFFER else 2
+
+        items: list[Term | Scope] = [*scope.terms, *scope.children]
+        body: list[ir.Value | ir.Store | ir.Loop] = [
+            self.loop(item, lane_axis) if isinstance(item, Scope) else self._value(item, lane_axis)
+            for item in sorted(items, key=rank)
+        ]
+        for node, term, index in scope.outputs:
+            access = self._access(index, lane_axis, DESTINATION if node == DESTINATION else None)
+            body.append(ir.Store(self.names[term], term.dtype, self._buffer(node, term.dtype, True), access))
+        accumulators = [ir.Accumulator(self._name(term), term.op, self._operands(term)) for term in scope.reductions]
+        return ir.Loop(tuple(axes), has_lanes, tuple(body), tuple(accumulators), chunk)
+
+    def _value(self, term: Term, lane_axis: Axis | None) -> ir.Value:
+        value = ir.Value(self._name(term), term.kind, term.dtype, None, self._operands(term))
+        if term.index:
+            value = value._replace(access=self._access(term.index, lane_axis, term.late))
+        if isinstance(term.op, Op):
+            value = value._replace(op=term.op)
+        if term.node is None:
+            return value._replace(identity=term.op.identity) if term.kind is Kind.SCALAR else value
+        if term.kind is Kind.SCALAR:
+            return value._replace(field=self._scalar(term.node, term.dtype)[0])
+        if term.kind is Kind.DUAL_SCALAR:
+            dtype, first = self.graph.forms[term.node].detail
+            return value._replace(operands=(*value.operands, self._scalar(term.node, dtype)), scalar_first=first)
+        if term.kind is Kind.GATHER:
+            value = value._replace(field=self._field(f"size_{value.name}", self.graph.spec(term.node).size))
+        return value._replace(buffer=self._buffer(term.node, term.dtype, False))
+
+    def _access(self, index: Index, lane_axis: Axis | None, late: int | None = None) -> ir.Access:
+        number = len(self.offsets)
+        offset = f"offset{number}"
+        self.offsets[offset] = index.offset
+        if late is not None:
+            self.late[offset] = late
+        terms, lane_stride = [], None
+        for axis, variable in self.variables.items():
+            # A lone element runs the program of a contiguous array.
+            lone = axis is lane_axis and axis.extent == 1
+            if stride := 1 if lone else index.stride(axis):
+                unit = axis is lane_axis and stride == 1
+                terms.append((variable, ir.UNIT if unit else self._field(f"stride{number}_{variable}", stride)))
+                if axis is lane_axis:
+                    lane_stride = terms[-1][1]
+        return ir.Access(offset, tuple(terms), lane_stride)
+
+    def _name(self, term: Term) -> str:
+        return self.names.setdefault(term, f"v{len(self.names)}")
+
+    def _operands(self, term: Term) -> tuple[tuple[str, dtypes.DType], ...]:
+        return tuple((self.names[operand], operand.dtype) for operand in term.operands)
+
+    def _field(self, name: str, value: int) -> str:
+        self.fields[name] = value
+        return name
+
+    def _scalar(self, node: int, dtype: dtypes.DType) -> tuple[str, dtypes.DType]:
+        return self.scalars.setdefault(node, (f"scalar{len(self.scalars)}", dtype))
+
+    def _buffer(self, node: int, dtype: dtypes.DType, written: bool) -> str:
+        name = f"{'out' if written else 'in'}{len(self.buffers)}"
+        return self.buffers.setdefault(node, ir.Buffer(name, dtype, written)).name

@@ -1,0 +1,143 @@
+"""Deals a kernel's grid out to work-items, and finds the reductions that must be split to fill a device."""
+
+from typing import NamedTuple
+
+from ..graph import Kind
+from ..target import Target
+from . import tuning
+from .fusion import MustStore
+from .loops import Scope
+from .lanes import Choice, accesses_under, strided_accesses
+
+
+class MustSplit(Exception):
+    """These reductions should run in two passes, over chunks of this length."""
+
+    def __init__(self, nodes: list[int], chunk_length: int) -> None:
+        self.nodes = nodes
+        self.chunk_length = chunk_length
+
+
+class Geometry(NamedTuple):
+    groups: int
+    fields: dict[str, int]
+
+
+def ceil_div(numerator: int, denominator: int) -> int:
+    return -(-numerator // denominator)
+
+
+def power_of_two_above(count: int) -> int:
+    return 1 << max(count - 1, 0).bit_length()
+
+
+def distribute(grid: Scope, choice: Choice, lanes: int, seconds: float, target: Target) -> Geometry:
+    across = choice.lane_axes[0].scope is grid
+    columns = grid.axes[-1].extent if across else 1
+    rows = grid.size // columns
+    strided = across and bool(strided_accesses(grid.axes[-1]))
+    if target.gpu_shape:
+        threads = _threads_across(columns, rows, strided, target) if across else _threads_along(grid, target)
+        _fill_gpu(grid, across, threads, target)
+        tile_rows, tile_columns = target.group_size // threads, threads * lanes if across else 1
+        shape = {"thread_bits": threads.bit_length() - 1}
+    else:
+        items = 1 if seconds < tuning.INLINE_SECONDS else target.compute_units * tuning.CPU_ITEMS_PER_CORE
+        if across:
+            _take_slabs(grid)
+        if items > 1:
+            _fill_cpu(grid, rows * ceil_div(columns, lanes), items, lanes, target)
+        tile_rows, tile_columns = _cpu_tile(rows, columns, items, lanes, strided)
+        shape = {"tile_rows": tile_rows, "stream": 0}
+    column_tiles = ceil_div(columns, tile_columns)
+    fields = {"rows": rows, "column_tiles": column_tiles, "tile_columns": tile_columns, **shape}
+    return Geometry(ceil_div(rows, tile_rows) * column_tiles, fields)
+
+
+def _cpu_tile(rows: int, columns: int, items: int, lanes: int, strided: bool) -> tuple[int, int]:
+    if strided:
+        height, width = tuning.STRIDED_TILE
+        return height, width * max(1, height // rows)
+    share = ceil_div(rows * columns, items)
+    return max(1, share // columns), ceil_div(min(share, columns), lanes) * lanes
+
+
+def _threads_across(columns: int, rows: int, strided: bool, target: Target) -> int:
+    """Threads along the last axis: as many as waste few lanes, and leave no rows of the group idle."""
+    lanes = tuning.GPU_LANES
+    threads = min(target.group_size, power_of_two_above(ceil_div(columns, lanes)))
+    fewest = min(threads, max(tuning.GPU_STRIDED_WIDTH, target.group_size // power_of_two_above(rows)))
+    while threads > fewest and (strided or -columns % (threads * lanes) > columns // 8):
+        threads //= 2
+    return threads
+
+
+def _threads_along(grid: Scope, target: Target) -> int:
+    """Threads that share a row."""
+    vectors = ceil_div(max(_run_length(child) for child in grid.children), tuning.GPU_LANES)
+    to_fill = ceil_div(target.compute_units * tuning.GPU_THREADS_PER_UNIT, grid.size)
+    wanted = max(ceil_div(vectors, tuning.GPU_ROW_STEPS), min(vectors, max(to_fill, tuning.GPU_STRIDED_WIDTH)))
+    return min(target.group_size, power_of_two_above(wanted))
+
+
+def _run_length(scope: Scope) -> int:
+    return min(scope.axes[-1].extent, scope.trips)
+
+
+def _steps(scope: Scope) -> int:
+    """Trips of the innermost loops for one pass through `scope`."""
+    return scope.trips * max(1, sum(map(_steps, scope.children)))
+
+
+def _fill_gpu(grid: Scope, across: bool, threads: int, target: Target) -> None:
+    busy = ceil_div(grid.size, tuning.GPU_LANES) if across else grid.size * threads
+    together = 1 if across else threads * tuning.GPU_LANES
+    steps = sum(map(_steps, grid.children)) // together
+    room = target.compute_units * tuning.GPU_THREADS_PER_UNIT // busy
+    if room >= 2 and steps > tuning.GPU_SERIAL_STEPS:
+        _spread(grid, min(4 * room, 4 * steps // tuning.GPU_SERIAL_STEPS), together)
+
+
+def _fill_cpu(grid: Scope, pieces: int, items: int, lanes: int, target: Target) -> None:
+    if target.compute_units > 1 and pieces < items // 4:
+        _spread(grid, ceil_div(items, pieces), lanes)
+
+
+def _spread(grid: Scope, chunks: int, multiple: int) -> None:
+    """Give the work of each row to several work-items, if its loops allow."""
+    if not grid.children:
+        return
+    longest = max(grid.children, key=_steps)
+    length = ceil_div(longest.size, chunks * multiple) * multiple
+    if longest.reductions and not longest.chunk and 1 < length < longest.size:
+        raise MustSplit(longest.reduced_nodes(), length)
+    # Whichever reductions tie the longest loop to its row then get a kernel of their own.
+    ties = longest.children if longest.reductions else grid.children
+    if nodes := [node for scope in ties for node in scope.reduced_nodes()]:
+        raise MustStore(*nodes)
+
+
+def _take_slabs(grid: Scope) -> None:
+    """A walk down long columns defeats the cache, so reduce them a slab of rows at a time."""
+    for child in grid.children:
+        loads = [term for term in child.terms if term.kind is Kind.BUFFER and term.index]
+        if child.chunk or not child.reductions or child.children:
+            continue
+        for term in loads:
+            assert term.index
+            row_bytes = abs(term.index.stride(child.axes[-1])) * term.dtype.itemsize
+            reads_all = all(term.index.stride(axis) for axis in child.all_axes())
+            if reads_all and term.index.stride(grid.axes[-1]) == 1:
+                length = max(tuning.SLAB_ROWS, tuning.SLAB_BYTES // row_bytes)
+                if child.size > 4 * length:
+                    raise MustSplit(child.reduced_nodes(), length)
+
+
+def is_interleaved(grid: Scope, choice: Choice) -> bool:
+    """Whether GPU threads should take every n-th element, which coalesces whatever the alignment."""
+    terms = [term for scope in grid.walk() for term in scope.terms]
+    if any(term.late is not None or term.kind is Kind.GATHER for term in terms):
+        return True
+    return any(
+        index.offset or index.stride(axis) not in (0, 1) for axis in choice.lane_axes for index in accesses_under(grid)
+    )

@@ -1,0 +1,73 @@
+"""Kernel specs. A `Kernel` is the (op, dtype) signature of a program: it holds no size, offset or value.
+
+A kernel is a tree of loops. Every value is a vector of lanes, and on each path down the tree at most one
+loop spreads its last axis over the lanes; above that loop all lanes hold the same value.
+Names such as `n0` or `stride1_i0` are fields of the kernel's one parameter struct.
+"""
+
+from typing import NamedTuple
+
+from ..dtypes import DType
+from ..graph import Kind
+from ..ops import Op, Reduction
+
+UNIT = "1"
+
+
+class Access(NamedTuple):
+    offset: str
+    terms: tuple[tuple[str, str], ...]  # a loop variable and its stride: a field or UNIT
+    lane_stride: str | None  # None where all lanes share one position
+
+
+class Value(NamedTuple):
+    name: str
+    kind: Kind
+    dtype: DType
+    op: Op | None = None
+    operands: tuple[tuple[str, DType], ...] = ()  # values, and the scalar field of a dual_scalar
+    scalar_first: bool = False
+    buffer: str | None = None
+    access: Access | None = None
+    field: str | None = None  # the value of a scalar, or the size of a gather's source
+    identity: str | None = None  # the library function that gives a constant scalar
+
+
+class Store(NamedTuple):
+    value: str
+    dtype: DType
+    buffer: str
+    access: Access
+
+
+class Accumulator(NamedTuple):
+    name: str
+    reduction: Reduction
+    operands: tuple[tuple[str, DType], ...]
+
+
+class Loop(NamedTuple):
+    axes: tuple[tuple[str, str], ...]  # a loop variable and its extent, outermost first
+    has_lanes: bool
+    body: "tuple[Value | Store | Loop, ...]"
+    accumulators: tuple[Accumulator, ...] = ()
+    chunk: tuple[Access, str] | None = None  # the start and length of the part of the flat range to run
+
+
+class Buffer(NamedTuple):
+    name: str
+    dtype: DType
+    written: bool
+
+
+class Kernel(NamedTuple):
+    name: str
+    gpu_shape: bool
+    group_size: int
+    lanes: int
+    interleaved: bool  # a thread's lanes lie a row of threads apart, not side by side
+    index_dtype: DType
+    buffers: tuple[Buffer, ...]
+    scalars: tuple[tuple[str, DType], ...]  # widest first, so that they need no padding
+    fields: tuple[str, ...]  # offsets first
+    grid: Loop

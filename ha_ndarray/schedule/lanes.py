@@ -1,0 +1,118 @@
+"""Orders and merges the axes of each loop, and picks the ones that lanes run along."""
+
+from typing import NamedTuple
+
+from ..graph import Kind
+from ..ops import Op
+from ..target import Target
+from . import tuning
+from .loops import Axis, Index, Scope
+
+
+class Choice(NamedTuple):
+    cost: float
+    lane_axes: tuple[Axis, ...]
+
+
+def loads_in(scope: Scope) -> list[Index]:
+    return [term.index for term in scope.terms if term.kind is Kind.BUFFER and term.index]
+
+
+def accesses_under(top: Scope) -> list[Index]:
+    """The stores and loads at and beneath `top`."""
+    scopes = list(top.walk())
+    stores = [output.index for scope in scopes for output in scope.outputs]
+    return stores + [index for scope in scopes for index in loads_in(scope)]
+
+
+def lane_count(grid: Scope, target: Target) -> int:
+    if target.gpu_shape:
+        return tuning.GPU_LANES
+    widest = max(term.dtype.alignment for scope in grid.walk() for term in scope.terms + scope.reductions)
+    return min(16, max(4, 2 * target.vector_bytes // widest))
+
+
+def arrange(grid: Scope, target: Target, lanes: int) -> Choice:
+    """Collapse every loop, then move its lane axis, if it has one, to the end."""
+    for scope in grid.walk():
+        _collapse(scope)
+    choice = _cheapest(grid, target, tuning.GPU_COALESCED if target.gpu_shape else lanes)
+    for axis in choice.lane_axes:
+        others = [other for other in axis.scope.axes if other is not axis]
+        # Neighbouring rows should share the cache lines that the lanes stride over.
+        for index in strided_accesses(axis)[-1:]:
+            others.sort(key=lambda other: -abs(index.stride(other) or 2**63))
+        axis.scope.axes = [*others, axis]
+    return choice
+
+
+def strided_accesses(axis: Axis) -> list[Index]:
+    """The accesses that jump along `axis` but have close neighbours along another axis of its loop."""
+    return [
+        index
+        for index in accesses_under(axis.scope)
+        if any(0 < abs(index.stride(other)) < abs(index.stride(axis)) for other in axis.scope.axes)
+    ]
+
+
+def _collapse(scope: Scope) -> None:
+    accesses = accesses_under(scope)
+    beneath = list(scope.walk())
+    indexes = accesses + [term.index for s in beneath for term in s.terms if term.kind is Kind.IOTA and term.index]
+    indexes += [s.chunk[0] for s in beneath if s.chunk]
+    if leader := next((index for index in accesses if set(scope.axes) <= set(index.axes)), None):
+        scope.axes.sort(key=lambda axis: -abs(leader.stride(axis)))
+    merged: list[Axis] = []
+    for axis in scope.axes:
+        if merged and all(index.stride(merged[-1]) == index.stride(axis) * axis.extent for index in indexes):
+            axis.extent *= merged.pop().extent
+        merged.append(axis)
+    if not merged and not scope.children:
+        merged.append(Axis(1, scope))
+    scope.axes = merged
+
+
+def _cheapest(scope: Scope, target: Target, width: int) -> Choice:
+    """The best way to run the whole loop once."""
+    options = []
+    chunk_starts = [child.chunk[0] for child in scope.children if child.chunk]
+    size = scope.trips
+    for axis in reversed(scope.axes):
+        if not any(start.stride(axis) for start in chunk_starts):
+            run = min(axis.extent, size)
+            cost = -(-run // width) * _body_cost(scope, axis, target) + tuning.LOOP_ENTRY
+            if run % width and not target.gpu_shape:
+                cost += tuning.PARTIAL_VECTOR * _access_count(scope, axis)
+            options.append(Choice(size / run * cost + tuning.COMBINE_LANES * len(scope.reductions), (axis,)))
+    # Threads that combine their results meet at barriers, which is too slow inside another loop.
+    if scope.children and not (target.gpu_shape and scope.parent):
+        inner = [_cheapest(child, target, width) for child in scope.children]
+        cost = _own_cost(scope, None, target) + sum(choice.cost for choice in inner)
+        options.append(Choice(size * cost, tuple(axis for choice in inner for axis in choice.lane_axes)))
+    return min(options, key=lambda choice: choice.cost)
+
+
+def _body_cost(scope: Scope, lane_axis: Axis, target: Target) -> float:
+    inner = sum(child.trips * _body_cost(child, lane_axis, target) for child in scope.children)
+    return _own_cost(scope, lane_axis, target) + inner
+
+
+def _access_count(scope: Scope, lane_axis: Axis) -> int:
+    own = sum(bool(index.stride(lane_axis)) for index in loads_in(scope)) + len(scope.outputs)
+    return own + sum(child.trips * _access_count(child, lane_axis) for child in scope.children)
+
+
+def _own_cost(scope: Scope, lane_axis: Axis | None, target: Target) -> float:
+    def penalty(index: Index, strided: int) -> int:
+        stride = index.stride(lane_axis) if lane_axis else 0
+        if stride in (0, 1):
+            return 0
+        return min(abs(stride), 32) * strided // 16 if target.gpu_shape else strided
+
+    return (
+        sum(term.op.cost if isinstance(term.op, Op) else 1 for term in scope.terms)
+        + sum(6 if term.op.beats else 2 for term in scope.reductions)
+        + sum(tuning.STRIDED_LOAD for term in scope.terms if term.kind is Kind.GATHER)
+        + sum(penalty(index, tuning.STRIDED_LOAD) for index in loads_in(scope))
+        + sum(1 + penalty(output.index, tuning.STRIDED_STORE) for output in scope.outputs)
+    )

@@ -1,0 +1,237 @@
+"""Decides which nodes are stored, and which kernel computes each."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from ..graph import BUFFER, VIEW, Kind
+from ..layout import Layout, contiguous
+from ..target import Target
+from . import tuning
+from .emit import emit
+from .fusion import MustStore, TooLarge, fuse
+from .geometry import MustSplit
+from .loops import Scope
+from .skeleton import Skeleton
+from .steps import DESTINATION, Launch, Operand, Step
+
+
+@dataclass
+class Schedule:
+    steps: list[Step] = field(default_factory=list)
+    results: list[int] = field(default_factory=list)  # nodes that become buffers
+    # Buffers that stay pending beneath a node that is held but not stored.
+    still_read: set[int] = field(default_factory=set)
+    # What the last kernel reads, by view or else by buffer, and the outputs that each read keeps in step with.
+    last_reads: dict[int, set[int]] = field(default_factory=dict)
+    donated: dict[int, int] = field(default_factory=dict)  # a node, and the input whose memory it takes over
+
+
+@dataclass(frozen=True)
+class Destination:
+    """Where a partial write puts its value."""
+
+    layout: Layout  # without its offset
+    buffer_size: int
+
+
+def schedule(
+    graph: Skeleton, root_count: int, held: Sequence[bool], target: Target, destination: Destination | None
+) -> Schedule:
+    return _Partition(graph, range(root_count), held, target, destination).run()
+
+
+class _Partition:
+    def __init__(
+        self, graph: Skeleton, roots: range, held: Sequence[bool], target: Target, destination: Destination | None
+    ) -> None:
+        self.graph = graph
+        self.roots = roots
+        self.target = target
+        self.destination = destination
+        nodes = range(len(graph.forms))
+        self.buffers = {node for node in nodes if graph.kind(node) is BUFFER}
+        self.held = {node for node in nodes if held[node]}
+        self.largest = max(graph.spec(node).size for node in (*roots, *self.buffers))
+        self.cohort: dict[int, int] = defaultdict(int)  # required nodes share a kernel only within a cohort
+        self.required = set(roots) - {child for inputs in graph.inputs for child in inputs} - self.buffers
+        for node in nodes:
+            if graph.kind(node) is Kind.GATHER:
+                self._require(graph.inputs[node][:1])
+            elif graph.kind(node) is Kind.CALL:
+                self._require([node, *(self._operand(node, child).position for child in graph.inputs[node])])
+        self.wanted = sorted((set(roots) - self.buffers) | self._worth_keeping())
+
+    def run(self) -> Schedule:
+        while True:
+            try:
+                return self._attempt()
+            except MustStore as need:
+                self._require(need.nodes)
+            except MustSplit as need:
+                for node in need.nodes:
+                    self._require(self.graph.split(node, need.chunk_length))
+
+    def _require(self, nodes: Iterable[int]) -> None:
+        self.required.update(node for node in nodes if node not in self.buffers)
+
+    def _operand(self, call: int, node: int) -> Operand:
+        graph, spec = self.graph, self.graph.spec(node)
+        if graph.kind(node) is VIEW and graph.forms[call].op.reads(
+            graph.inputs[call].index(node), graph.view_layout(node)
+        ):
+            late = node if node in graph.late else None
+            return Operand(graph.inputs[node][0], spec.dtype, graph.view_layout(node), late)
+        return Operand(node, spec.dtype, contiguous(spec.shape))
+
+    def _is_virtual(self, node: int) -> bool:
+        """Whether `node` is far larger than all that goes in and comes out, as a broadcast or a draw can be."""
+        return self.graph.spec(node).size > max(2 * self.largest, tuning.VIRTUAL_ELEMENTS)
+
+    def _costs(self, order: list[int], stored: set[int]) -> dict[int, int]:
+        costs: dict[int, int] = {}
+        for node in order:
+            below = sum(1 if child in stored else costs[child] for child in self.graph.inputs[node])
+            costs[node] = self.graph.own_cost(node) + below
+        return costs
+
+    def _worth_keeping(self) -> set[int]:
+        """The held nodes that are better stored on the way than computed again."""
+        graph = self.graph
+        order = graph.order(self.roots)
+        costs = self._costs(order, self.buffers)
+        reads_memory = set(self.buffers)
+        for node in order:
+            if not reads_memory.isdisjoint(graph.inputs[node]):
+                reads_memory.add(node)
+        kept, room = set(), max(tuning.PINNED_BYTES, tuning.KEPT_VALUES * self.largest * 8)
+        for node in sorted(self.held - self.buffers):  # nearest the roots first
+            worthwhile = node in reads_memory or costs[node] >= tuning.COSTLY
+            fits = graph.spec(node).nbytes <= room and not self._is_virtual(node)
+            if worthwhile and fits and graph.kind(node) is not VIEW:
+                kept.add(node)
+                room -= graph.spec(node).nbytes
+        return kept
+
+    def _groups(self) -> list[list[int]]:
+        """The required nodes, by kernel, in an order that they can run in."""
+        graph = self.graph
+        level: dict[int, int] = {}
+        groups: dict[tuple[object, ...], list[int]] = defaultdict(list)
+        for node in graph.order(self.roots):
+            level[node] = max((level[child] + (child in self.required) for child in graph.inputs[node]), default=0)
+            if node in self.required:
+                leader = graph.partner.get(node, node)
+                alone = node if graph.kind(node) is Kind.CALL else None
+                groups[level[node], graph.spec(node).shape, self.cohort[leader], alone].append(node)
+        return sorted(groups.values(), key=lambda group: level[group[0]])
+
+    def _store_shared_work(self, groups: list[list[int]]) -> None:
+        graph, stored = self.graph, self.buffers | self.required
+        users: dict[int, int] = defaultdict(int)
+        for group in groups:
+            for node in graph.order(group, stored.__contains__):
+                users[node] += 1
+        order = graph.order(self.roots)
+        costs = self._costs(order, stored)
+        for node in reversed(order):
+            costly = users[node] > 1 and costs[node] >= tuning.COSTLY
+            if costly and node not in stored and graph.kind(node) is not VIEW and not self._is_virtual(node):
+                raise MustStore(node)
+
+    def _attempt(self) -> Schedule:
+        graph, result = self.graph, Schedule()
+        groups = self._groups()
+        if len(groups) > 1:
+            self._store_shared_work(groups)
+        stored = set(self.buffers)
+        for group in groups:
+            if graph.kind(group[0]) is Kind.CALL:
+                self._call(group[0], result)
+                stored.add(group[0])
+            else:
+                stored |= self._kernel(group, stored, result)
+        if missed := [node for node in self.wanted if node not in stored and self._needs_own_kernel(node)]:
+            raise MustStore(*missed)
+
+        outside = self.held.union(self.roots)
+        pending = graph.order(outside - stored, stored.__contains__)
+        result.results = sorted((outside.union(pending) & stored) - self.buffers)
+        result.still_read = set(pending)
+        self._donate(result, groups[-1][0])
+        return result
+
+    def _needs_own_kernel(self, node: int) -> bool:
+        """For a wanted node that no kernel passes whole. Small ones are likely to be read piece by piece."""
+        return node in self.roots or self.graph.kind(node) is Kind.REDUCE
+
+    def _call(self, node: int, result: Schedule) -> None:
+        graph, spec = self.graph, self.graph.spec(node)
+        inputs = [self._operand(node, child) for child in graph.inputs[node]]
+        result.steps += graph.forms[node].op.steps(graph, inputs, Operand(node, spec.dtype, contiguous(spec.shape)))
+        result.last_reads = {}
+
+    def _kernel(self, group: list[int], stored: set[int], result: Schedule) -> set[int]:
+        """Append the kernel for `group`, and return the nodes that it stores."""
+        destination = self.destination if group == [0] else None
+        try:
+            wanted = [node for node in self.wanted if node not in self.required]
+            grid = fuse(self.graph, group, stored, wanted, destination.layout if destination else None)
+            result.last_reads = _reads_in_step(grid)
+            result.steps.append(emit(self.graph, grid, self.target, destination.buffer_size if destination else 0))
+        except TooLarge:
+            raise self._cut(group, stored) from None
+        return {output.node for scope in grid.walk() for output in scope.outputs} - {DESTINATION} | set(group)
+
+    def _cut(self, group: list[int], stored: set[int]) -> MustStore:
+        """Halve an oversized kernel: part its results, or else store the node in its middle."""
+        graph = self.graph
+        leaders = [node for node in group if node not in graph.partner]
+        if len(leaders) > 1:
+            cohort = max(self.cohort.values()) + 1
+            self.cohort.update(dict.fromkeys(leaders[len(leaders) // 2 :], cohort))
+            return MustStore()
+        order = graph.order(group, stored.__contains__)
+        beneath: dict[int, int] = {}  # bit sets
+        for node in order:
+            beneath[node] = 1 << node
+            for child in () if node in stored else graph.inputs[node]:
+                beneath[node] |= beneath[child]
+
+        def badness(node: int) -> tuple[bool, int]:
+            return self._is_virtual(node), abs(2 * beneath[node].bit_count() - len(order))
+
+        inner = [node for node in order if node not in stored and node not in group]
+        if not inner:
+            raise ValueError("the operands have too many strided dimensions for one kernel on this device")
+        return MustStore(min(inner, key=badness))
+
+    def _donate(self, result: Schedule, last: int) -> None:
+        """Let the last kernel write over inputs that nothing will read again."""
+        graph, launch = self.graph, result.steps[-1]
+        viewed = {graph.inputs[view][0] for view in result.last_reads if view in graph.late}
+        for buffer in sorted(self.buffers - self.held - result.still_read - viewed):
+            for output in sorted(result.last_reads.get(buffer, set()) - {DESTINATION} - set(result.donated)):
+                if (
+                    graph.spec(output).nbytes == graph.spec(buffer).nbytes
+                    and graph.spec(output).size == graph.spec(buffer).size
+                ):
+                    result.donated[output] = buffer
+                    break
+        # Memory that was just read is in cache, where a streaming store is slower than a plain one.
+        in_place = result.donated or any(DESTINATION in outputs for outputs in result.last_reads.values())
+        if isinstance(launch, Launch) and "stream" in launch.fields and in_place:
+            launch.fields["stream"] = 0
+
+
+def _reads_in_step(grid: Scope) -> dict[int, set[int]]:
+    """For each view or buffer that is read, the outputs that are always written just where it is read."""
+    reads: dict[int, set[int]] = {}
+    for scope in grid.walk():
+        for term in scope.terms:
+            if term.kind in (BUFFER, Kind.GATHER) and term.node is not None:
+                source = term.node if term.late is None else term.late
+                # Threads that share a row read its values at different times.
+                outputs = set() if scope.children else {out.node for out in scope.outputs if out.index == term.index}
+                reads[source] = reads.get(source, outputs) & outputs
+    return reads

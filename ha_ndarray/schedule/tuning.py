@@ -1,0 +1,49 @@
+"""Every threshold that trades one right way for another. None of them affects correctness.
+
+Costs are in the unit of `Op.cost`: roughly one vector instruction.
+"""
+
+# Bounds on pending graphs
+GRAPH_WEIGHT = 96  # a heavier graph is inspected, and cut where a loop repeats
+GRAPH_NODES = 192  # a larger one is cut wherever it stands
+PINNED_BYTES = 128 << 20  # memory that only pending expressions keep alive
+VIRTUAL_ELEMENTS = 1 << 16  # below this, a value is stored however small its inputs are
+PENDING_READERS = 32  # views of one buffer that a write checks one by one
+SMALL_SOURCE_BYTES = 1 << 12  # pinning less is not worth tracking
+ROOTS_TOGETHER = 32  # results that share a plan
+
+# Fusion
+KERNEL_VALUES = 400
+KERNEL_DEPTH = 224
+KEPT_VALUES = 8  # held intermediates that one evaluation stores, where they are large
+COSTLY = 16  # storing a value beats repeating this much work
+LAUNCH_ELEMENTS = 1 << 15  # loop trips that repay a further launch
+BROADCAST_REUSE = 4
+UNROLLED_REDUCTION = 4
+
+# Choice of the axis that lanes run along
+GPU_LANES = 4  # per thread
+GPU_COALESCED = 32  # elements that a wavefront reads together
+STRIDED_LOAD = 12
+STRIDED_STORE = 18
+PARTIAL_VECTOR = 8  # per access
+LOOP_ENTRY = 6
+COMBINE_LANES = 20
+
+# CPU geometry
+CPU_SECONDS_PER_COST = 0.25e-9
+CPU_SECONDS_PER_BYTE = 1 / 50e9
+INLINE_SECONDS = 120e-6  # shorter work runs on the calling thread, as waking the workers takes half of it
+CPU_ITEMS_PER_CORE = 16
+STRIDED_TILE = (32, 64)  # rows and columns that keep a transposed operand in cache
+SLAB_ROWS = 16  # rows of a column reduction that the prefetcher follows at once
+SLAB_BYTES = 1 << 17
+STREAMING_CACHE_SHARE = 0.75  # kernels that touch more of the cache than this write past it
+
+# GPU geometry
+GPU_GROUP_SIZE = 256
+GPU_THREADS_PER_UNIT = 2048
+GPU_STRIDED_WIDTH = 8  # threads across a group that reads a transposed operand
+GPU_ROW_STEPS = 4  # vectors per thread at which a row gets more threads
+GPU_SERIAL_STEPS = 64  # per thread, beyond which an idle GPU splits a reduction
+GPU_SPEEDUP = 8  # over one CPU core, per compute unit; on the low side, as it only decides how to wait

@@ -1,0 +1,8 @@
+// One step of argmax or argmin. A tie goes to the earlier position, whatever the order of the loop.
+
+{
+    const $T<bool> holds = ~$beats($best, $value) & $earlier($position, ${best}_at);
+    const $T<bool> wins = ($beats($value, $best) | holds)$live;
+    $best = $choose(wins, $value, $best);
+    ${best}_at = $choose_position(wins, $position, ${best}_at);
+}

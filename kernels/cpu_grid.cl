@@ -1,0 +1,17 @@
+// The CPU shape: each work-item is alone in its group, and loops over a tile with SIMD vectors.
+
+KERNEL $name(
+    $buffers
+    const parameters p)
+{
+    const int thread = 0, threads = 1, lead = 0, gap_bits = 0;
+    const bool live = true;
+    const index_t item = get_global_id(0);
+    const index_t top = item / p.column_tiles * p.tile_rows, bottom = LESSER(top + p.tile_rows, p.rows);
+    const index_t first = item % p.column_tiles * p.tile_columns;
+    const index_t stop = LESSER(first + p.tile_columns, $columns);
+    for (index_t row = top; row < bottom; row++) {
+        $unravel
+        $body
+    }
+}

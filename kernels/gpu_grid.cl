@@ -1,0 +1,19 @@
+// The GPU shape: a group covers a tile, with 2^thread_bits threads to each of its rows.
+// Rows past the end stay for the barriers, but run no lane loop and store nothing.
+
+KERNEL $name(
+    $buffers
+    const parameters p)
+{
+    $scratch
+    const int threads = 1 << p.thread_bits, thread = get_local_id(0) & (threads - 1);
+    const int lead = $lead, gap_bits = $gap_bits, gap = 1 << gap_bits;
+    const index_t group = get_group_id(0), tile_row = p.column_tiles > 1 ? group / p.column_tiles : group;
+    const index_t my_row = tile_row * (GROUP_SIZE >> p.thread_bits) + ((int)get_local_id(0) >> p.thread_bits);
+    const bool live = my_row < p.rows;
+    const index_t row = live ? my_row : 0;
+    const index_t first = (group - tile_row * p.column_tiles) * p.tile_columns;
+    const index_t stop = LESSER(first + p.tile_columns, $columns);
+    $unravel
+    $body
+}

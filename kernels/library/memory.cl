@@ -1,0 +1,135 @@
+// Loads and stores of the first `count` lanes. Nothing past them is touched, and no alignment is assumed.
+
+//: load_strided for real
+INLINE $T $load_strided(__global const $S *from, index_t stride, int count) {
+    $L v = {($T)(0)};
+#if GPU_SHAPE
+    #pragma unroll
+    for (int l = 0; l < $N; l++) if (l < count) v.lane[l] = from[l * stride];
+#else
+    if (count < $N) return $load_some(from, stride, count);
+    #pragma unroll
+    for (int l = 0; l < $N; l++) v.lane[l] = from[l * stride];
+#endif
+    return v.vector;
+}
+
+//: load_some for real
+INLINE $T $load_some(__global const $S *from, index_t stride, int count) {
+    $L v = {($T)(0)};
+    #pragma nounroll
+    for (int l = 0; l < count; l++) v.lane[l] = from[l * stride];
+    return v.vector;
+}
+
+//: unaligned for real
+typedef struct __attribute__((packed)) { $T vector; } $unaligned;
+
+//: load for real
+INLINE $T $load(__global const $S *from, int count) {
+#if GPU_SHAPE
+    if (count == $N && (size_t)from % sizeof($T) == 0) return *(__global const $T *)from;
+#else
+    if (count == $N) return ((__global const $unaligned *)from)->vector;
+#endif
+    return $load_some(from, 1, count);
+}
+
+//: store_strided for real
+INLINE void $store_strided(__global $S *to, index_t stride, int count, $T value) {
+    if (GPU_SHAPE || count == $N) {
+        const $L v = {value};
+        #pragma unroll
+        for (int l = 0; l < $N; l++) if (l < count) to[l * stride] = v.lane[l];
+    } else {
+        const $L v = {value};
+        #pragma nounroll
+        for (int l = 0; l < count; l++) to[l * stride] = v.lane[l];
+    }
+}
+
+//: store for real
+// A streaming store does not read the cache line that it overwrites.
+INLINE void $store(__global $S *to, int count, $T value, bool stream) {
+    const bool aligned = (size_t)to % LESSER(sizeof($T), 128) == 0;
+    if (count < $N || (GPU_SHAPE && !aligned)) $store_strided(to, 1, count, value);
+#if GPU_SHAPE
+    else *(__global $T *)to = value;
+#else
+#ifdef __clang__
+    else if (sizeof($T) >= 32 && stream && aligned) $stream(to, value);
+#endif
+    else ((__global $unaligned *)to)->vector = value;
+#endif
+}
+
+//: stream for real
+#if !GPU_SHAPE && defined(__clang__)
+// The empty statement keeps the compiler from merging this with a plain store, which drops the hint.
+INLINE void $stream(__global $S *to, $T value) {
+    __builtin_nontemporal_store(value, (__global $T *)to);
+    __asm__ volatile("");
+}
+#endif
+
+//: gather for real
+// Positions are checked before the kernel runs; the clamp is for lanes that are out of range.
+INLINE $T $gather(__global const $S *from, index_t size, positions_t positions) {
+    const positions_t inside = (positions >= 0) & (positions < size) ? positions : 0;
+    const union { positions_t vector; index_t lane[$N]; } at = {inside};
+#if !GPU_SHAPE
+    if (!$any<int64>(inside != $iota<int64>(inside.s0, 1))) return $load(from + inside.s0, $N);
+#endif
+    $L v;
+    #pragma unroll
+    for (int l = 0; l < $N; l++) v.lane[l] = from[at.lane[l]];
+    return v.vector;
+}
+
+//: load_strided for complex
+INLINE $T $load_strided(__global const $S *from, index_t stride, int count) {
+    return $complex($load_strided<real>(&from->re, 2 * stride, count),
+                    $load_strided<real>(&from->im, 2 * stride, count));
+}
+
+//: load for complex
+INLINE $T $load(__global const $S *from, int count) {
+    if (count < $N) return $complex($load_some<real>(&from->re, 2, count), $load_some<real>(&from->im, 2, count));
+    const $T<real> low = $load<real>(&from->re, $N), high = $load<real>(&from[$N / 2].re, $N);
+    return $complex(($T<real>)(low.even, high.even), ($T<real>)(low.odd, high.odd));
+}
+
+//: store_strided for complex
+INLINE void $store_strided(__global $S *to, index_t stride, int count, $T value) {
+    $store_strided<real>(&to->re, 2 * stride, count, value.re);
+    $store_strided<real>(&to->im, 2 * stride, count, value.im);
+}
+
+//: store for complex
+INLINE void $store(__global $S *to, int count, $T value, bool stream) {
+    if (count < $N) {
+        $store_strided(to, 1, count, value);
+        return;
+    }
+    $T<real> low = value.re, high = value.im;
+    low.even = value.re.lo;
+    low.odd = value.im.lo;
+    high.even = value.re.hi;
+    high.odd = value.im.hi;
+    $store<real>(&to->re, $N, low, stream);
+    $store<real>(&to[$N / 2].re, $N, high, stream);
+}
+
+//: gather for complex
+INLINE $T $gather(__global const $S *from, index_t size, positions_t positions) {
+    const positions_t inside = (positions >= 0) & (positions < size) ? positions : 0;
+    const union { positions_t vector; index_t lane[$N]; } at = {inside};
+    $L<real> re, im;
+    #pragma unroll
+    for (int l = 0; l < $N; l++) {
+        const $S z = from[at.lane[l]];
+        re.lane[l] = z.re;
+        im.lane[l] = z.im;
+    }
+    return $complex(re.vector, im.vector);
+}

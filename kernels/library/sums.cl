@@ -1,0 +1,47 @@
+// Floating-point sums. Eight terms at a time are added plainly, half of what NumPy's pairwise sum does,
+// and those parts go into a compensated total, so the error does not grow with the length.
+
+//: running_sum for float
+typedef struct { $T part, total, error; int terms; } $running_sum;
+
+//: start_sum for float
+INLINE $running_sum $start_sum(void) {
+    const $running_sum empty = {$zero(), $zero(), $zero(), 0};
+    return empty;
+}
+
+//: add_to_sum for float
+INLINE void $add_to_sum($running_sum *sum, $T term) {
+    sum->part += term;
+    if (++sum->terms == 8) {
+        const $T part = sum->part + sum->error, total = sum->total + part, taken = total - sum->total;
+        const $T error = (sum->total - (total - taken)) + (part - taken);
+        sum->error = fabs(error) < INFINITY ? error : $zero();
+        sum->total = total;
+        sum->part = $zero();
+        sum->terms = 0;
+    }
+}
+
+//: finish_sum for float
+INLINE $T $finish_sum(const $running_sum *sum) { return sum->total + (sum->part + sum->error); }
+
+//: running_sum for complex
+typedef struct { $running_sum<real> re, im; } $running_sum;
+
+//: start_sum for complex
+INLINE $running_sum $start_sum(void) {
+    const $running_sum empty = {$start_sum<real>(), $start_sum<real>()};
+    return empty;
+}
+
+//: add_to_sum for complex
+INLINE void $add_to_sum($running_sum *sum, $T term) {
+    $add_to_sum<real>(&sum->re, term.re);
+    $add_to_sum<real>(&sum->im, term.im);
+}
+
+//: finish_sum for complex
+INLINE $T $finish_sum(const $running_sum *sum) {
+    return $complex($finish_sum<real>(&sum->re), $finish_sum<real>(&sum->im));
+}

@@ -1,0 +1,5 @@
+// A loop that every lane runs whole.
+
+for (index_t $i = $first; $i < $stop; $i++) {
+    $body
+}
