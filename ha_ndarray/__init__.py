@@ -159,7 +159,29 @@ from .api.elementwise import (
     trunc,
 )
 from .api.execution import eval, explain
-from .api.searching import where
+from .api.indexing import put_along_axis, take, take_along_axis
+from .api.logic import all, allclose, any, array_equal, isclose
+from .api.searching import argmax, argmin, count_nonzero, nanargmax, nanargmin, where
+from .api.statistics import (
+    amax,
+    amin,
+    average,
+    max,
+    mean,
+    min,
+    nanmax,
+    nanmean,
+    nanmin,
+    nanprod,
+    nanstd,
+    nansum,
+    nanvar,
+    prod,
+    ptp,
+    std,
+    sum,
+    var,
+)
 from .api.views import (
     broadcast_arrays,
     broadcast_shapes,

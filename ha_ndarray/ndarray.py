@@ -14,7 +14,7 @@ from .engine.evaluate import evaluate
 from .engine.transfer import to_numpy
 from .graph import Node
 from .layout import Layout, Shape
-from .lowering import creation, elementwise, printing, selection, ufuncs, views, writes
+from .lowering import creation, elementwise, printing, reductions, selection, statistics, ufuncs, views, writes
 from .lowering.nodes import SCALAR_TYPES, dual, dual_scalar, unary
 from .lowering.operands import read
 from .ops import Op
@@ -218,6 +218,9 @@ class Array(Cell):
     def __setitem__(self, key: Any, value: Any) -> None:
         selection.put(window_of(self), key, value)
 
+    def take(self, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> "Array":
+        return deliver(selection.take(window_of(self), indices, axis, mode), out, "take")
+
     def fill(self, value: Any) -> None:
         self[...] = value
 
@@ -276,6 +279,85 @@ class Array(Cell):
         """A read-only view, as in NumPy."""
         window = window_of(self)
         return wrap(window.with_layout(views.diagonal(window.layout, offset, axis1, axis2), writeable=False))
+
+    # Reductions
+
+    def sum(
+        self,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        keepdims: bool = False,
+        initial: Any = None,
+        where: Any = True,
+    ) -> "Array":
+        return deliver_reduced(reductions.total(ops.SUM, read(self), axis, dtype, keepdims, initial, where, out), out)
+
+    def prod(
+        self,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        keepdims: bool = False,
+        initial: Any = None,
+        where: Any = True,
+    ) -> "Array":
+        return deliver_reduced(reductions.total(ops.PROD, read(self), axis, dtype, keepdims, initial, where, out), out)
+
+    def max(
+        self, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
+    ) -> "Array":
+        return deliver_reduced(reductions.fold(ops.MAX, read(self), axis, keepdims, initial, where), out)
+
+    def min(
+        self, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
+    ) -> "Array":
+        return deliver_reduced(reductions.fold(ops.MIN, read(self), axis, keepdims, initial, where), out)
+
+    def mean(
+        self, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
+    ) -> "Array":
+        return deliver_reduced(statistics.mean(read(self), axis, dtype, keepdims, where), out)
+
+    def var(
+        self,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+        *,
+        where: Any = True,
+        mean: Any = None,
+    ) -> "Array":
+        return deliver_reduced(statistics.variance(read(self), axis, dtype, ddof, keepdims, where, mean), out)
+
+    def std(
+        self,
+        axis: Any = None,
+        dtype: Any = None,
+        out: Any = None,
+        ddof: float = 0,
+        keepdims: bool = False,
+        *,
+        where: Any = True,
+        mean: Any = None,
+    ) -> "Array":
+        return deliver_reduced(
+            unary(ops.sqrt, statistics.variance(read(self), axis, dtype, ddof, keepdims, where, mean)), out
+        )
+
+    def argmax(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> "Array":
+        return deliver_reduced(reductions.position_of(ops.ARGMAX, read(self), axis, keepdims), out)
+
+    def argmin(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> "Array":
+        return deliver_reduced(reductions.position_of(ops.ARGMIN, read(self), axis, keepdims), out)
+
+    def all(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
+        return deliver_reduced(reductions.truth(ops.PROD, read(self), axis, keepdims, where), out)
+
+    def any(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
+        return deliver_reduced(reductions.truth(ops.SUM, read(self), axis, keepdims, where), out)
 
     # Elementwise methods and operators
 
@@ -363,6 +445,13 @@ def deliver(result: Node, out: Any, name: str, casting: str = "same_kind") -> Ar
         return wrap(result)
     writes.write_result(out, result, name, casting)
     return out
+
+
+def deliver_reduced(result: Node, out: Any) -> Array:
+    """`deliver` as NumPy's reductions do it: `out` must have the result's shape, and may have any dtype."""
+    if out is not None and np.shape(out) != result.shape:
+        raise ValueError(f"output parameter has shape {np.shape(out)}, but the result has shape {result.shape}")
+    return deliver(result, out, "reduce", "unsafe")
 
 
 def _unpickle(values: np.ndarray) -> Array:

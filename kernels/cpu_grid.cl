@@ -1,9 +1,8 @@
 // The CPU shape: each work-item is alone in its group, and loops over a tile with SIMD vectors.
 
 KERNEL $name(
-    $buffers
-    const parameters p)
-{
+    $arguments
+) {
     const int thread = 0, threads = 1, lead = 0, gap_bits = 0;
     const bool live = true;
     const index_t item = get_global_id(0);

@@ -2,9 +2,8 @@
 // Rows past the end stay for the barriers, but run no lane loop and store nothing.
 
 KERNEL $name(
-    $buffers
-    const parameters p)
-{
+    $arguments
+) {
     $scratch
     const int threads = 1 << p.thread_bits, thread = get_local_id(0) & (threads - 1);
     const int lead = $lead, gap_bits = $gap_bits, gap = 1 << gap_bits;

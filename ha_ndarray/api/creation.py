@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from .. import ops
-from ..ndarray import Array, relaid, wrap, wrap_new
 from ..engine.cells import new_window, window_of
 from ..layout import is_contiguous
 from ..lowering import creation, nodes, views
 from ..lowering.creation import dtype_or, in_order
 from ..lowering.operands import device_among
+from ..ndarray import Array, relaid, wrap, wrap_new
 from ..runtime import discovery
 
 

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
-from ..ndarray import Array, wrap
 from ..lowering.operands import as_node
+from ..ndarray import Array, wrap
 
 
 def _dtype_of(value: Any) -> Any:

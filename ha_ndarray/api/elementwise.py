@@ -5,9 +5,9 @@ import operator
 from typing import Any
 
 from .. import ops
-from ..ndarray import Array, deliver, wrap
 from ..lowering import elementwise, nodes
 from ..lowering.operands import as_node, as_window
+from ..ndarray import Array, deliver, wrap
 from .ufunc import Ufunc
 
 add = Ufunc(ops.add)

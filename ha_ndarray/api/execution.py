@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..ndarray import Array
 from ..engine import explain as explaining
 from ..engine.cells import window_of
 from ..engine.evaluate import evaluate_together
 from ..graph import Node
+from ..ndarray import Array
 
 
 def _storages(arrays: tuple[Any, ...]) -> list[Node]:

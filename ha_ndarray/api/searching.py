@@ -2,8 +2,37 @@
 
 from typing import Any
 
-from ..ndarray import wrap
-from ..lowering import elementwise
+from .. import ops
+from ..dtypes import BOOL
+from ..lowering import elementwise, reductions, statistics
+from ..lowering.nodes import cast
+from ..lowering.operands import as_node
+from ..ndarray import Array, deliver_reduced, wrap
+
+
+def argmax(x: Any, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
+    """The position of the first greatest element, or of the first NaN."""
+    return deliver_reduced(reductions.position_of(ops.ARGMAX, as_node(x), axis, keepdims), out)
+
+
+def argmin(x: Any, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
+    """The position of the first least element, or of the first NaN."""
+    return deliver_reduced(reductions.position_of(ops.ARGMIN, as_node(x), axis, keepdims), out)
+
+
+def nanargmax(x: Any, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
+    """The position of the first greatest element that is not NaN."""
+    return deliver_reduced(statistics.nan_position_of(ops.ARGMAX, as_node(x), axis, keepdims), out)
+
+
+def nanargmin(x: Any, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
+    """The position of the first least element that is not NaN."""
+    return deliver_reduced(statistics.nan_position_of(ops.ARGMIN, as_node(x), axis, keepdims), out)
+
+
+def count_nonzero(x: Any, /, axis: Any = None, *, keepdims: bool = False) -> Array:
+    """The number of elements that are not zero."""
+    return wrap(reductions.total(ops.SUM, cast(as_node(x), BOOL), axis, None, keepdims))
 
 
 def where(condition: Any, x: Any = None, y: Any = None, /) -> Any:

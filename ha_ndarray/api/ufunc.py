@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from ..ndarray import Array, wrap, wrap_results
 from ..lowering import ufuncs
 from ..lowering.elementwise import binary
 from ..lowering.nodes import unary
 from ..lowering.operands import read
+from ..ndarray import Array, wrap, wrap_results
 from ..ops import Op
 
 

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..ndarray import Array, relaid, wrap
 from ..lowering import views
 from ..lowering.operands import as_window, as_windows
+from ..ndarray import Array, relaid, wrap
 
 
 def reshape(x: Any, /, shape: Any, order: str = "C", *, copy: bool | None = None) -> Array:

@@ -44,14 +44,10 @@ class _Writer:
             row_axes, body = loop.axes[:-1], self._run(loop, "first", "stop", body)
         else:
             row_axes, body = loop.axes, "const int count = live && thread == 0;\n" + body
-        buffers = [
-            f"__global {'' if buffer.written else 'const '}{self.library.memory(buffer.dtype)} *{buffer.name},"
-            for buffer in kernel.buffers
-        ]
         return fill(
             "gpu_grid" if kernel.gpu_shape else "cpu_grid",
             name=kernel.name,
-            buffers="\n".join(buffers),
+            arguments=program.arguments(self.library, kernel.buffers, "\n"),
             scratch="" if loop.has_lanes else "__local ulong2 scratch[GROUP_SIZE];",
             columns=f"p.{loop.axes[-1][1]}" if loop.has_lanes else "1",
             gap_bits="p.thread_bits" if kernel.interleaved else "0",

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ..dtypes import DType, working
+from ..schedule.ir import Buffer
 from . import templates
 from .library import Library
 
@@ -10,6 +11,11 @@ from .library import Library
 def padding(scalar_bytes: int, field_count: int, index_dtype: DType) -> tuple[int, int]:
     """Bytes after the scalars and after the fields, so that no compiler adds any of its own."""
     return -scalar_bytes % 8, -(field_count * index_dtype.itemsize) % 8
+
+
+def arguments(library: Library, buffers: Sequence[Buffer], separator: str) -> str:
+    pointers = [f"__global {'const ' * (not b.written)}{library.memory(b.dtype)} *{b.name}" for b in buffers]
+    return f",{separator}".join([*pointers, "const parameters p"])
 
 
 def assemble(

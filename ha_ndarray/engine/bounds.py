@@ -35,8 +35,10 @@ class WeakNodes:
 
 class _State:
     last_cut: object = None
-    small_results = WeakNodes()
-    swept_at: "weakref.WeakKeyDictionary[object, int]" = weakref.WeakKeyDictionary()
+
+
+_small_results = WeakNodes()
+_swept_at: dict[object, int] = {}
 
 
 def bounded(node: Node) -> Node:
@@ -77,17 +79,17 @@ def _census(roots: list[Node]) -> tuple[int, int, int]:
 def shrinking(node: Node, source_bytes: int) -> Node:
     """`bounded`, for a node that may be far smaller than its source: a list of such nodes could pin any amount."""
     if source_bytes >= max(4 * node.spec.nbytes, tuning.SMALL_SOURCE_BYTES):
-        _State.small_results.add(node)
+        _small_results.add(node)
         pool = node.spec.device.pool
-        if pool.fresh_bytes > _State.swept_at.get(pool, 0) + tuning.PINNED_BYTES:
-            _State.swept_at[pool] = pool.fresh_bytes
+        if pool.fresh_bytes > _swept_at.get(pool, 0) + tuning.PINNED_BYTES:
+            _swept_at[pool] = pool.fresh_bytes
             _sweep()
     return bounded(node)
 
 
 def _sweep() -> None:
     with lock:
-        results = _State.small_results.pending()[:-_RECENT]
+        results = _small_results.pending()[:-_RECENT]
         if results and (pinned := _census(results)[2]) > tuning.PINNED_BYTES // 4:
             results.reverse()
             while results:

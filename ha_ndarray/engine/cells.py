@@ -1,6 +1,7 @@
 """Storage cells: where immutable nodes meet NumPy's mutable arrays and views."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 from .. import ops
 from ..graph import BUFFER, VIEW, Kind, Node, Spec, form_of, spec_of, view_layout
@@ -62,11 +63,28 @@ def view(node: Node, layout: Layout) -> Node:
     spec = spec_of(shape, source.dtype, source.device)
     if not spec.size:
         return constant(spec, b"")
-    result = Node(form_of(VIEW, spec, None, strides), (node,), offset, node.weight + 1)
+    return _reader(Node(form_of(VIEW, spec, None, strides), (node,), offset, node.weight + 1))
+
+
+def gather(source: Node, positions: Node) -> Node:
+    """The elements of `source` at these C-order positions, which the caller has checked."""
+    spec = spec_of(positions.shape, source.dtype, source.device)
+    if not spec.size:
+        return constant(spec, b"")
+    weight = source.weight + positions.weight + 1
+    return _reader(Node(form_of(Kind.GATHER, spec, None, None), (source, positions), None, weight))
+
+
+def _reader(node: Node) -> Node:
+    """Note a node that reads part of its first input, so that a write to that can find it."""
     with lock:
-        if node.form.kind is BUFFER:
-            _register(result)
-    return shrinking(result, source.nbytes)
+        if node.inputs[0].form.kind is BUFFER:
+            _register(node)
+    return shrinking(node, node.inputs[0].spec.nbytes)
+
+
+def _part_read(reader: Node) -> Layout:
+    return view_layout(reader) if reader.form.kind is VIEW else Layout((reader.inputs[0].size,), (1,))
 
 
 def _register(reader: Node) -> None:
@@ -104,17 +122,18 @@ def store(window: Window, value: Node) -> None:
         evaluate(window.storage)
         if not _store_in_step(window, value):
             evaluate(value)
-            release_readers(base, layout)
+            _release_readers(base, layout)
             _run_into(window, value)
         if window.shared:
             value.device.queue.wait()
 
 
 def _readers(base: Cell) -> tuple[list[Node], bool]:
-    """The pending views of the cell's buffer, and whether anything else refers to the buffer too."""
+    """The pending views and gathers of the cell's buffer, and whether anything else refers to the buffer too."""
     assert base._node
     block = base._node.data
-    views = block.readers.pending() if block.readers else []
+    readers = block.readers.pending() if block.readers else []
+    views = list({each: None for each in readers if each.inputs[0] is base._node})
     return views, reference_count([base._node]) > 1 + len(views)
 
 
@@ -124,7 +143,7 @@ def _store_in_step(window: Window, value: Node) -> bool:
     views, read_whole = _readers(window.base)
     if read_whole or len(views) > tuning.PENDING_READERS:
         return False
-    overlapping = {id(each): view_layout(each) for each in views if may_overlap(view_layout(each), layout)}
+    overlapping = {id(each): _part_read(each) for each in views if may_overlap(_part_read(each), layout)}
     del views  # or they would count as held
     return all(each == layout for each in overlapping.values()) and _run_into(window, value, set(overlapping))
 
@@ -150,7 +169,23 @@ def _run_into(window: Window, value: Node, aliases: set[int] | None = None) -> b
     return True
 
 
-def release_readers(base: Cell, layout: Layout) -> None:
+def update(base: Cell, routine: Any, inputs: Sequence[Node]) -> None:
+    """Run a routine whose output is the cell's own buffer, which it changes in place."""
+    assert base._node
+    with lock:
+        evaluate(base._node)
+        for node in inputs:
+            # A view needs no copy of its own, unless `_release_readers` finds that it does.
+            evaluate(node.inputs[0] if node.form.kind is VIEW else node)
+        _release_readers(base, contiguous(base._node.shape))
+        storage = base._node
+        call = Node(form_of(Kind.CALL, storage.spec, routine, None), tuple(inputs), None, 1)
+        execute(*find_plan([call], Destination(contiguous(storage.shape), storage.size)), storage.data)
+        if storage.data.pool is None:
+            storage.device.queue.wait()
+
+
+def _release_readers(base: Cell, layout: Layout) -> None:
     """Make the cell's buffer safe to overwrite within `layout`.
 
     Pending views of that part are copied out. If that is no less than the whole, the cell moves to a copy
@@ -159,7 +194,7 @@ def release_readers(base: Cell, layout: Layout) -> None:
     assert base._node
     views, read_whole = _readers(base)
     if len(views) <= tuning.PENDING_READERS:
-        views = [each for each in views if may_overlap(view_layout(each), layout)]
+        views = [each for each in views if may_overlap(_part_read(each), layout)]
     if read_whole or sum(each.spec.size for each in views) > base._node.spec.size:
         if base._node.data.pool is None:
             raise RuntimeError("an array that shares NumPy's memory was written while another thread read it")

@@ -11,10 +11,10 @@ from ..dtypes import DType
 from ..engine import cells, transfer
 from ..engine.cells import Cell, Window, window_of
 from ..graph import Node
-from ..layout import contiguous
 from ..runtime import discovery
 from . import elementwise, nodes, views
 from .elementwise import apply
+from .extremes import within
 from .operands import read, upload
 from .views import as_shape
 from .writes import dtype_of
@@ -57,7 +57,7 @@ def in_order(node: Node, order: Any) -> Node | Window:
     """`node`, as a transposed view of its transpose if `order` is 'F'."""
     if views.check_order(order) != "F" or node.ndim < 2:
         return node
-    window = cells.new_window(cells.view(node, views.transpose(contiguous(node.shape))))
+    window = cells.new_window(nodes.relaid(node, views.transpose))
     return window.with_layout(views.transpose(window.layout))
 
 
@@ -102,6 +102,9 @@ def arange(start: Any, stop: Any, step: Any, dtype: Any, device: Any) -> Node:
         values = apply(ops.add, apply(ops.multiply, nodes.cast(positions, first.dtype), second - first), first)
         if first + (second - first) != second:
             values = elementwise.where(apply(ops.equal, positions, 1), second, values)
+    last = int(first) + (count - 1) * (int(second) - int(first)) if dtype.kind in "iu" else None
+    if last is not None and np.iinfo(dtype).min <= last <= np.iinfo(dtype).max:
+        return within(values, min(int(first), last), max(int(first), last))
     return nodes.cast(values, dtype)
 
 

@@ -8,6 +8,8 @@ from ..engine.evaluate import evaluate_together
 from ..engine.transfer import to_numpy
 from ..graph import Kind, Node, form_of, spec_of
 
+_MEASURED_SHARE = 8  # a view at least this fraction of an array has the whole measured, for its siblings' sake
+
 
 def reduce_node(reduction: ops.Reduction, axes: tuple[int, ...], *inputs: Node) -> Node:
     """Over ascending `axes` of non-empty inputs. The result has the dtype of the last input."""
@@ -17,14 +19,31 @@ def reduce_node(reduction: ops.Reduction, axes: tuple[int, ...], *inputs: Node) 
     return shrinking(Node(form, inputs, None, 1 + sum([each.weight for each in inputs])), inputs[0].spec.nbytes)
 
 
-# A write forgets the entry of the node that it changes.
+# Bounds on the elements of integer nodes. A write forgets those of the node that it changes.
 known_ranges: "weakref.WeakKeyDictionary[Node, tuple[int, int]]" = weakref.WeakKeyDictionary()
 
 
-def integer_range(a: Node) -> tuple[int, int]:
-    """Bounds on the elements of a non-empty array. Waits for the device unless they are known."""
-    if a not in known_ranges:
-        ends = [reduce_node(reduction, tuple(range(a.ndim)), a) for reduction in (ops.MIN, ops.MAX)]
-        evaluate_together(ends)
-        known_ranges[a] = int(to_numpy(ends[0])), int(to_numpy(ends[1]))
-    return known_ranges[a]
+def within(node: Node, low: int, high: int) -> Node:
+    """Record that `node` lies in [low, high], which spares a check when it is used as an index."""
+    known_ranges[node] = low, high
+    return node
+
+
+def integer_range(a: Node, low: float, high: float) -> tuple[int, int]:
+    """Bounds on a non-empty array, which are exact unless they lie in [low, high].
+
+    This waits for the device, unless such bounds are known for the array or for what it is a view of.
+    """
+    candidates = [a]
+    if a.form.kind is Kind.VIEW and (a.inputs[0] in known_ranges or a.inputs[0].size <= _MEASURED_SHARE * a.size):
+        candidates.insert(0, a.inputs[0])
+    for node in candidates:
+        bounds = known_ranges.get(node)
+        if not bounds or (node is a and not low <= bounds[0] <= bounds[1] <= high):
+            ends = [reduce_node(reduction, tuple(range(node.ndim)), node) for reduction in (ops.MIN, ops.MAX)]
+            evaluate_together(ends)
+            bounds = known_ranges[node] = int(to_numpy(ends[0])), int(to_numpy(ends[1]))
+        if low <= bounds[0] <= bounds[1] <= high:
+            break
+    assert bounds
+    return bounds

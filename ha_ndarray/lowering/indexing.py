@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.cells import Cell
+from ..graph import Node
 from ..layout import Layout
 from .views import checked
 
@@ -24,7 +25,7 @@ def too_many_indices(ndim: int, count: int) -> IndexError:
 
 
 def is_array_index(item: Any) -> bool:
-    return isinstance(item, Cell | np.ndarray | list | tuple | range | bool | np.bool_)
+    return isinstance(item, Cell | Node | np.ndarray | list | tuple | range | bool | np.bool_)
 
 
 def basic(layout: Layout, key: tuple[Any, ...]) -> Layout | None:

@@ -1,6 +1,8 @@
 """Builds elementwise nodes from nodes. The first three functions are the hot path of every expression."""
 
+import math
 import struct
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -8,10 +10,10 @@ import numpy as np
 
 from .. import dtypes, ops
 from ..dtypes import DType
-from ..engine.bounds import bounded
+from ..engine.bounds import bounded, shrinking
 from ..engine.cells import constant, view
 from ..graph import Form, Kind, Node, Spec, form_of, spec_of
-from ..layout import Shape, broadcast, contiguous
+from ..layout import Layout, Shape, broadcast, contiguous
 from ..ops import Op
 from ..schedule.tuning import GRAPH_WEIGHT
 from .extremes import integer_range
@@ -151,7 +153,7 @@ def dual_in(op: Op, loop: tuple[DType, ...], a: Any, b: Any) -> Node:
 
 def _refuse_negative_exponent(exponent: Any) -> None:
     if type(exponent) is Node:
-        exponent = integer_range(exponent)[0] if exponent.dtype.kind == "i" else 0
+        exponent = integer_range(exponent, 0, math.inf)[0] if exponent.dtype.kind == "i" else 0
     if exponent < 0:
         raise ValueError("Integers to negative integer powers are not allowed.")
 
@@ -206,6 +208,16 @@ def select(condition: Node, a: Node, b: Node) -> Node:
     return bounded(Node(form_of(Kind.DUAL, spec, ops.where, None), inputs, None, 1 + sum([n.weight for n in inputs])))
 
 
+def call(routine: Any, inputs: Sequence[Node], shape: Shape, dtype: DType) -> Node:
+    """The result of a routine on non-empty inputs."""
+    spec = spec_of(shape, dtype, inputs[0].device)
+    require_device(spec.device, *[each.spec for each in inputs])
+    if not spec.size:
+        return constant(spec, b"")
+    node = Node(form_of(Kind.CALL, spec, routine, None), tuple(inputs), None, 1 + sum([each.weight for each in inputs]))
+    return shrinking(node, max([each.spec.nbytes for each in inputs]))
+
+
 def full(shape: Shape, value: Any, dtype: DType, device: Any) -> Node:
     return constant(spec_of(shape, dtype, device), dtypes.pack(value, dtype))
 
@@ -219,6 +231,11 @@ def iota(shape: Shape, device: Any, dtype: DType | None = None) -> Node:
 
 def broadcast_to(a: Node, shape: Shape) -> Node:
     return a if a.spec.shape == shape else view(a, broadcast(contiguous(a.spec.shape), shape))
+
+
+def relaid(a: Node, change: Callable[..., Layout], *arguments: Any) -> Node:
+    """The view of `a` that a function of `views` gives."""
+    return view(a, change(contiguous(a.spec.shape), *arguments))
 
 
 def reshape(a: Node, shape: Shape) -> Node:

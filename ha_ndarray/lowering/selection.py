@@ -1,24 +1,109 @@
-"""`a[key]` and `a[key] = value`."""
+"""`a[key]` and `a[key] = value`, and the functions that are forms of them."""
 
+import operator
 from typing import Any
 
-from ..engine.cells import Window
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from .. import ops
+from ..engine import cells
+from ..engine.cells import Cell, Window
 from ..graph import Node
-from . import indexing, writes
-from .operands import read_window
+from ..routines.scatter import Scatter
+from . import elementwise, indexing, nodes, positions, views, writes
+from .extremes import within
+from .operands import as_node, read_window
 
 
 def get(window: Window, key: Any) -> Node | Window:
     key = key if type(key) is tuple else (key,)
     layout = indexing.basic(window.layout, key)
     if layout is None:
-        raise NotImplementedError
+        return _gather(window, key)
     view = window.with_layout(layout)
-    return view if layout.shape or Ellipsis in key else read_window(view)
+    return view if layout.shape or any(item is Ellipsis for item in key) else read_window(view)
+
+
+def _gather(window: Window, key: tuple[Any, ...]) -> Node:
+    if window.shared:
+        window = cells.new_window(read_window(window))
+    selection = positions.select(window, positions.parse(key, window.storage.device))
+    elements = cells.gather(window.storage, selection.positions)
+    return nodes.unary(window.part, elements) if window.part else elements
 
 
 def put(window: Window, key: Any, value: Any) -> None:
-    layout = indexing.basic(window.layout, key if type(key) is tuple else (key,))
-    if layout is None:
-        raise NotImplementedError
-    writes.assign(window.with_layout(layout), value)
+    key = key if type(key) is tuple else (key,)
+    layout = indexing.basic(window.layout, key)
+    if layout is not None:
+        writes.assign(window.with_layout(layout), value)
+        return
+    writes.require_writeable(window)
+    items = positions.parse(key, window.storage.device)
+    if _put_under_mask(window, items, value):
+        return
+    selection = positions.select(window, items)
+    del items  # they may read the array, which would then be copied before it is written
+    values = writes.assigned_value(value, window, selection.positions.shape)
+    if window.part:
+        values = writes.with_part(window, cells.gather(window.storage, selection.positions), values)
+    if values.size:
+        inputs = [nodes.reshape(node, (values.size,)) for node in (selection.positions, values)]
+        writes.update(window, Scatter(selection.distinct), inputs)
+
+
+def _put_under_mask(window: Window, items: list[Any], value: Any) -> bool:
+    """One value for all that a mask selects is a `where`, which needs no count and so no wait."""
+    masks = [item for item in items if isinstance(item, Node | np.ndarray)]
+    shape = cells.window_of(value).layout.shape if isinstance(value, Cell) else np.shape(value)
+    if len(masks) != 1 or masks[0].dtype.kind != "b" or shape:
+        return False
+    layout, ((mask, axis, original_axis),) = positions.keep_indexed_axes(window.layout, items)
+    positions.require_mask_shape(mask.shape, layout.shape[axis : axis + mask.ndim], original_axis)
+    window = window.with_layout(layout)
+    mask = as_node(mask, window.storage.device)
+    mask = nodes.reshape(mask, mask.shape + (1,) * (len(layout.shape) - axis - mask.ndim))
+    writes.write(window, nodes.select(mask, writes.assigned_value(value, window, ()), read_window(window)))
+    return True
+
+
+def take(window: Window, indices: Any, axis: int | None, mode: str = "raise") -> Node:
+    if axis is None or not window.layout.shape:
+        window = views.reshape(window, -1)
+    axis = normalize_axis_index(0 if axis is None else operator.index(axis), len(window.layout.shape))
+    extent, device = window.layout.shape[axis], window.storage.device
+    try:
+        index = positions.index_array(indices, device)
+    except IndexError:
+        raise TypeError("indices must be integers") from None
+    if index.dtype.kind == "b":
+        index = nodes.cast(as_node(index, device), np.dtype(np.intp))
+    if mode not in ("raise", "wrap", "clip"):
+        raise ValueError(f"mode must be one of 'clip', 'raise' or 'wrap' (got {mode!r})")
+    if mode != "raise" and extent:
+        index = nodes.cast(as_node(index, device), np.dtype(np.intp))
+        bounded = (
+            nodes.dual_scalar(ops.remainder, index, extent)
+            if mode == "wrap"
+            else elementwise.clip(index, 0, extent - 1)
+        )
+        index = within(bounded, 0, extent - 1)
+    return _gather(window, (*(slice(None),) * axis, index))
+
+
+def along_axis(window: Window, indices: Any, axis: int | None) -> tuple[Window, tuple[Any, ...]]:
+    """The window and the key that `take_along_axis` and `put_along_axis` come to."""
+    device = window.storage.device
+    index = positions.index_array(indices, device)
+    if index.dtype.kind == "b":
+        raise IndexError("`indices` must be an integer array")
+    if axis is None:
+        window, axis = views.reshape(window, -1), 0
+    shape = window.layout.shape
+    axis = normalize_axis_index(operator.index(axis), len(shape))
+    if index.ndim != len(shape):
+        raise ValueError(f"`indices` has shape {index.shape}, and must have as many dimensions as {shape}")
+    ranges = [nodes.iota((extent, *(1,) * (len(shape) - 1 - each)), device) for each, extent in enumerate(shape)]
+    key = [within(each, 0, extent - 1) for each, extent in zip(ranges, shape, strict=True)]
+    return window, (*key[:axis], index, *key[axis + 1 :])

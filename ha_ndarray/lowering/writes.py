@@ -1,5 +1,6 @@
 """Assignment to an array, and a ufunc's `out`."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -51,13 +52,24 @@ def _same_elements(first: Window, second: Window) -> bool:
     return first.base is second.base and first.layout == second.layout and first.part is second.part
 
 
+def with_part(window: Window, numbers: Node, part: Node) -> Node:
+    """Complex numbers, with the part that the window shows replaced."""
+    return nodes.dual(ops.with_real if window.part is ops.real else ops.with_imag, numbers, part)
+
+
 def write(window: Window, value: Node) -> None:
     """Store a value that has the window's shape and dtype."""
     if window.part:
-        value = nodes.dual(ops.with_real if window.part is ops.real else ops.with_imag, cells.load(window), value)
+        value = with_part(window, cells.load(window), value)
     if known_ranges:
         known_ranges.pop(window.storage, None)
     cells.store(window, value)
+
+
+def update(window: Window, routine: Any, inputs: Sequence[Node]) -> None:
+    """Change the whole storage under the window with a routine."""
+    known_ranges.pop(window.storage, None)
+    cells.update(window.base, routine, inputs)
 
 
 def write_result(out: Any, result: Node, name: str, casting: Any = "same_kind", where: Any = True) -> None:

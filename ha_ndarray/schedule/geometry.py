@@ -6,8 +6,8 @@ from ..graph import Kind
 from ..target import Target
 from . import tuning
 from .fusion import MustStore
-from .loops import Scope
 from .lanes import Choice, accesses_under, strided_accesses
+from .loops import Scope
 
 
 class MustSplit(Exception):

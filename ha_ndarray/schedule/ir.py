@@ -5,6 +5,7 @@ loop spreads its last axis over the lanes; above that loop all lanes hold the sa
 Names such as `n0` or `stride1_i0` are fields of the kernel's one parameter struct.
 """
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
 from ..dtypes import DType
@@ -71,3 +72,17 @@ class Kernel(NamedTuple):
     scalars: tuple[tuple[str, DType], ...]  # widest first, so that they need no padding
     fields: tuple[str, ...]  # offsets first
     grid: Loop
+
+
+class Template(NamedTuple):
+    """The signature of a routine's kernel."""
+
+    name: str
+    file: str
+    dtype: DType
+    gpu_shape: bool
+    group_size: int
+    lanes: int
+    buffers: tuple[Buffer, ...]
+    fields: tuple[str, ...]
+    values: tuple[tuple[str, Hashable], ...]

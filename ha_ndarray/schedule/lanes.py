@@ -1,11 +1,13 @@
 """Orders and merges the axes of each loop, and picks the ones that lanes run along."""
 
+import math
 from typing import NamedTuple
 
 from ..graph import Kind
 from ..ops import Op
 from ..target import Target
 from . import tuning
+from .fusion import MustStore
 from .loops import Axis, Index, Scope
 
 
@@ -37,6 +39,8 @@ def arrange(grid: Scope, target: Target, lanes: int) -> Choice:
     for scope in grid.walk():
         _collapse(scope)
     choice = _cheapest(grid, target, tuning.GPU_COALESCED if target.gpu_shape else lanes)
+    if choice.cost == math.inf:
+        raise MustStore(*(node for child in grid.children for node in child.reduced_nodes()))
     for axis in choice.lane_axes:
         others = [other for other in axis.scope.axes if other is not axis]
         # Neighbouring rows should share the cache lines that the lanes stride over.
@@ -89,7 +93,7 @@ def _cheapest(scope: Scope, target: Target, width: int) -> Choice:
         inner = [_cheapest(child, target, width) for child in scope.children]
         cost = _own_cost(scope, None, target) + sum(choice.cost for choice in inner)
         options.append(Choice(size * cost, tuple(axis for choice in inner for axis in choice.lane_axes)))
-    return min(options, key=lambda choice: choice.cost)
+    return min(options, key=lambda choice: choice.cost, default=Choice(math.inf, ()))
 
 
 def _body_cost(scope: Scope, lane_axis: Axis, target: Target) -> float:

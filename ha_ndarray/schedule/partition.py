@@ -59,7 +59,7 @@ class _Partition:
             if graph.kind(node) is Kind.GATHER:
                 self._require(graph.inputs[node][:1])
             elif graph.kind(node) is Kind.CALL:
-                self._require([node, *(self._operand(node, child).position for child in graph.inputs[node])])
+                self._require([node, *(operand.position for operand in self._operands(node))])
         self.wanted = sorted((set(roots) - self.buffers) | self._worth_keeping())
 
     def run(self) -> Schedule:
@@ -75,14 +75,16 @@ class _Partition:
     def _require(self, nodes: Iterable[int]) -> None:
         self.required.update(node for node in nodes if node not in self.buffers)
 
-    def _operand(self, call: int, node: int) -> Operand:
-        graph, spec = self.graph, self.graph.spec(node)
-        if graph.kind(node) is VIEW and graph.forms[call].op.reads(
-            graph.inputs[call].index(node), graph.view_layout(node)
-        ):
-            late = node if node in graph.late else None
-            return Operand(graph.inputs[node][0], spec.dtype, graph.view_layout(node), late)
-        return Operand(node, spec.dtype, contiguous(spec.shape))
+    def _operands(self, call: int) -> list[Operand]:
+        graph, operands = self.graph, []
+        for number, node in enumerate(graph.inputs[call]):
+            spec = graph.spec(node)
+            if graph.kind(node) is VIEW and graph.forms[call].op.reads(number, graph.view_layout(node), self.target):
+                late = node if node in graph.late else None
+                operands.append(Operand(graph.inputs[node][0], spec.dtype, graph.view_layout(node), late))
+            else:
+                operands.append(Operand(node, spec.dtype, contiguous(spec.shape)))
+        return operands
 
     def _is_virtual(self, node: int) -> bool:
         """Whether `node` is far larger than all that goes in and comes out, as a broadcast or a draw can be."""
@@ -167,8 +169,8 @@ class _Partition:
 
     def _call(self, node: int, result: Schedule) -> None:
         graph, spec = self.graph, self.graph.spec(node)
-        inputs = [self._operand(node, child) for child in graph.inputs[node]]
-        result.steps += graph.forms[node].op.steps(graph, inputs, Operand(node, spec.dtype, contiguous(spec.shape)))
+        output = Operand(DESTINATION if self.destination and node == 0 else node, spec.dtype, contiguous(spec.shape))
+        result.steps += graph.forms[node].op.steps(graph, self._operands(node), output)
         result.last_reads = {}
 
     def _kernel(self, group: list[int], stored: set[int], result: Schedule) -> set[int]:

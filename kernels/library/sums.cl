@@ -1,4 +1,4 @@
-// Floating-point sums. Eight terms at a time are added plainly, half of what NumPy's pairwise sum does,
+// Floating-point sums. Four terms at a time are added plainly, where NumPy's pairwise sum adds sixteen,
 // and those parts go into a compensated total, so the error does not grow with the length.
 
 //: running_sum for float
@@ -13,7 +13,7 @@ INLINE $running_sum $start_sum(void) {
 //: add_to_sum for float
 INLINE void $add_to_sum($running_sum *sum, $T term) {
     sum->part += term;
-    if (++sum->terms == 8) {
+    if (++sum->terms == 4) {
         const $T part = sum->part + sum->error, total = sum->total + part, taken = total - sum->total;
         const $T error = (sum->total - (total - taken)) + (part - taken);
         sum->error = fabs(error) < INFINITY ? error : $zero();

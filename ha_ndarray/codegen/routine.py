@@ -1,0 +1,28 @@
+"""The source of a routine's kernel."""
+
+from ..dtypes import INT64
+from ..ops import Op
+from ..schedule.ir import Template
+from . import nodes, program
+from .library import Library
+from .templates import fill
+
+
+def render(template: Template) -> str:
+    library = Library(template.lanes)
+
+    def text_of(value: object) -> object:
+        if isinstance(value, tuple) and isinstance(op := value[0], Op):
+            operands = (value[1],) * op.arity
+            return nodes.operation(library, op, operands, op.rule(*operands)[-1])
+        return int(value) if isinstance(value, bool) else value
+
+    text = fill(
+        template.file,
+        name=template.name,
+        arguments=program.arguments(library, template.buffers, " "),
+        offsets="\n".join(f"{buffer.name} += p.{buffer.name}_offset;" for buffer in template.buffers),
+        **{key: text_of(value) for key, value in template.values},
+    )
+    kernel = library.expand(text, template.dtype)
+    return program.assemble(library, kernel, template.gpu_shape, template.group_size, INT64, (), template.fields)

@@ -1,0 +1,162 @@
+"""Advanced indexing: from a key with integer and boolean arrays to the positions that it selects."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import dtypes, ops
+from ..engine import cells
+from ..engine.cells import Cell, Window
+from ..graph import Node
+from ..layout import Layout, Shape, collapsed, permuted, span
+from . import indexing, nodes
+from .compaction import flat_nonzero
+from .extremes import integer_range
+from .nodes import cast, dual, dual_scalar
+from .operands import read, upload
+
+
+class Selection(NamedTuple):
+    positions: Node  # in the storage, in the shape of the result
+    distinct: bool
+
+
+def index_array(item: Any, device: Any) -> Node | np.ndarray:
+    """An array index as a node or, where its values are on the host, as a NumPy array."""
+    if isinstance(item, Cell | Node):
+        array: Any = read(item) if isinstance(item, Cell) else item
+        nodes.require_device(device, array.spec)
+    else:
+        array = np.asarray(item)
+        if not array.size and not isinstance(item, np.ndarray):
+            array = array.astype(np.intp)
+    if array.dtype.kind not in "biu":
+        raise IndexError("arrays used as indices must be of integer (or boolean) type")
+    return array
+
+
+def checked(index: Node | np.ndarray, axis: int, extent: int, dtype: dtypes.DType, device: Any) -> Node:
+    """Integer indices along an axis, as non-negative values of `dtype`."""
+    low = high = 0
+    if index.size:
+        low, high = integer_range(index, -extent, extent - 1) if isinstance(index, Node) else (index.min(), index.max())
+        if int(low) < -extent or int(high) >= extent:
+            raise indexing.out_of_bounds(int(low if int(low) < -extent else high), axis, extent)
+    node = cast(index, dtype) if isinstance(index, Node) else upload(index, device, dtype)
+    return nodes.select(dual_scalar(ops.less, node, 0), dual_scalar(ops.add, node, extent), node) if low < 0 else node
+
+
+def _scaled(index: Node, stride: int) -> Node:
+    return index if stride == 1 else dual_scalar(ops.multiply, index, stride)
+
+
+def _of_mask(mask: Node | np.ndarray, covered: Layout, axis: int, dtype: dtypes.DType, device: Any) -> Node:
+    """The offsets of the elements of `covered` where the mask is true."""
+    require_mask_shape(mask.shape, covered.shape, axis)
+    flat = cast(flat_nonzero(mask), dtype) if isinstance(mask, Node) else upload(np.flatnonzero(mask), device, dtype)
+    shape, strides, _ = collapsed(covered)
+    offsets = []
+    for extent, stride in zip(shape[:0:-1], strides[:0:-1], strict=True):
+        offsets.append(_scaled(dual_scalar(ops.remainder, flat, extent), stride))
+        flat = dual_scalar(ops.floor_divide, flat, extent)
+    return _sum([_scaled(flat, strides[0] if strides else 1), *offsets])
+
+
+def require_mask_shape(mask: Shape, covered: Shape, first_axis: int) -> None:
+    for axis, (given, extent) in enumerate(zip(mask, covered, strict=True), first_axis):
+        if given != extent:
+            raise IndexError(
+                f"boolean index did not match indexed array along axis {axis}; "
+                f"size of axis is {extent} but size of corresponding boolean axis is {given}"
+            )
+
+
+def _sum(terms: Sequence[Node]) -> Node:
+    total = terms[0]
+    for term in terms[1:]:
+        total = dual(ops.add, total, term)
+    return total
+
+
+def _is_array(item: Any) -> bool:
+    return isinstance(item, Node | np.ndarray)
+
+
+def _width(item: Any) -> int:
+    """How many axes an item of a key indexes."""
+    if _is_array(item) and item.dtype.kind == "b":
+        return item.ndim
+    return item is not None and item is not Ellipsis
+
+
+def parse(key: tuple[Any, ...], device: Any) -> list[Any]:
+    """The key with each integer and sequence as an array."""
+    items = []
+    for item in key:
+        if item is not None and item is not Ellipsis and not isinstance(item, slice):
+            if not indexing.is_array_index(item):
+                if not hasattr(item, "__index__"):
+                    raise IndexError(indexing.INVALID_INDEX)
+                item = operator.index(item)
+            item = index_array(item, device)
+        items.append(item)
+    return items
+
+
+def keep_indexed_axes(layout: Layout, items: list[Any]) -> tuple[Layout, list[tuple[Any, int, int]]]:
+    """Apply the basic part of a key. Also returns each array, with its first axis after and before that."""
+    ndim, used = len(layout.shape), sum(map(_width, items))
+    if used > ndim:
+        raise indexing.too_many_indices(ndim, used)
+    basic: list[Any] = []
+    arrays, after, before = [], 0, 0
+    for item in items:
+        width = ndim - used if item is Ellipsis else _width(item)
+        if _is_array(item):
+            arrays.append((item, after, before))
+        basic += [slice(None)] * width if _is_array(item) else [item]
+        after, before = after + width + (item is None), before + width
+    kept = indexing.basic(layout, tuple(basic))
+    assert kept
+    return kept, arrays
+
+
+def select(window: Window, items: list[Any]) -> Selection:
+    storage = window.storage
+    dtype, device = dtypes.position_dtype(storage.size), storage.device
+    layout, arrays = keep_indexed_axes(window.layout, items)
+    offsets, indexed = [], []
+    for array, axis, original_axis in arrays:
+        axes = range(axis, axis + _width(array))
+        indexed += axes
+        if array.dtype.kind == "b":
+            offsets.append(_of_mask(array, permuted(layout, axes), original_axis, dtype, device))
+        else:
+            index = checked(array, original_axis, layout.shape[axis], dtype, device)
+            offsets.append(_scaled(index, layout.strides[axis]))
+    try:
+        block = np.broadcast_shapes(*[offset.shape for offset in offsets])
+    except ValueError:
+        shapes = " ".join(str(offset.shape) for offset in offsets)
+        raise IndexError(
+            f"shape mismatch: indexing arrays could not be broadcast together with shapes {shapes}"
+        ) from None
+
+    # The arrays' axes stay in place if the arrays are neighbours in the key, and otherwise come first.
+    places = [at for at, item in enumerate(items) if _is_array(item)]
+    place = arrays[0][1] if places[-1] - places[0] < len(places) else 0
+    rest = permuted(layout, [axis for axis in range(len(layout.shape)) if axis not in indexed])
+    trailing = len(rest.shape) - place
+    shape = (*rest.shape[:place], *block, *rest.shape[place:])
+    terms = [nodes.reshape(offset, offset.shape + (1,) * trailing) for offset in offsets]
+    if rest.size > 1:
+        low, high = span(Layout(*rest[:2]))
+        spread = [
+            (*each[:place], *(fill,) * len(block), *each[place:]) for each, fill in ((rest.shape, 1), (rest.strides, 0))
+        ]
+        terms.append(cast(cells.view(nodes.iota((high - low,), device), Layout(spread[0], spread[1], -low)), dtype))
+        rest = rest._replace(offset=rest.offset + low)
+    total = nodes.broadcast_to(dual_scalar(ops.add, _sum(terms), rest.offset), shape)
+    return Selection(total, all(array.dtype.kind == "b" or array.size == 1 for array, _, _ in arrays))
