@@ -27,6 +27,7 @@ from numpy import (
     uint64,
 )
 
+from . import lib
 from .api.creation import (
     arange,
     array,
@@ -42,6 +43,7 @@ from .api.creation import (
     linspace,
     ones,
     ones_like,
+    tri,
     zeros,
     zeros_like,
 )
@@ -160,7 +162,29 @@ from .api.elementwise import (
 )
 from .api.execution import eval, explain
 from .api.indexing import put_along_axis, take, take_along_axis
+from .api.joining import (
+    append,
+    array_split,
+    atleast_1d,
+    atleast_2d,
+    atleast_3d,
+    column_stack,
+    concat,
+    concatenate,
+    dsplit,
+    dstack,
+    hsplit,
+    hstack,
+    split,
+    stack,
+    unstack,
+    vsplit,
+    vstack,
+)
 from .api.logic import all, allclose, any, array_equal, isclose
+from .api.matrices import diag, indices, meshgrid, mgrid, ogrid, outer, tril, triu
+from .api.padding import pad
+from .api.rearranging import repeat, roll, tile
 from .api.searching import argmax, argmin, count_nonzero, nanargmax, nanargmin, where
 from .api.statistics import (
     amax,
@@ -199,6 +223,7 @@ from .api.views import (
     reshape,
     shape,
     size,
+    sliding_window_view,
     squeeze,
     swapaxes,
     transpose,

@@ -14,7 +14,18 @@ from .engine.evaluate import evaluate
 from .engine.transfer import to_numpy
 from .graph import Node
 from .layout import Layout, Shape
-from .lowering import creation, elementwise, printing, reductions, selection, statistics, ufuncs, views, writes
+from .lowering import (
+    creation,
+    elementwise,
+    printing,
+    rearranging,
+    reductions,
+    selection,
+    statistics,
+    ufuncs,
+    views,
+    writes,
+)
 from .lowering.nodes import SCALAR_TYPES, dual, dual_scalar, unary
 from .lowering.operands import read
 from .ops import Op
@@ -220,6 +231,9 @@ class Array(Cell):
 
     def take(self, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> "Array":
         return deliver(selection.take(window_of(self), indices, axis, mode), out, "take")
+
+    def repeat(self, repeats: Any, axis: int | None = None) -> "Array":
+        return wrap(rearranging.repeat(read(self), repeats, axis))
 
     def fill(self, value: Any) -> None:
         self[...] = value

@@ -126,6 +126,12 @@ def eye(
     return wrap(in_order(ones, views.check_order(order, "CF")))
 
 
+def tri(N: int, M: int | None = None, k: int = 0, dtype: Any = None, *, device: Any = None) -> Array:
+    """A matrix with ones at and below its `k`-th diagonal and zeros elsewhere."""
+    distance = creation.diagonal_distance(N, N if M is None else M, discovery.find(device))
+    return wrap(nodes.cast(nodes.dual_scalar(ops.less_equal, distance, operator.index(k)), dtype_or(dtype, float)))
+
+
 def identity(n: int, dtype: Any = None, *, device: Any = None) -> Array:
     """The identity matrix."""
     return eye(n, dtype=dtype, device=device)

@@ -89,6 +89,12 @@ def broadcast_arrays(*arrays: Any) -> tuple[Array, ...]:
     return tuple(wrap(each if each.layout.shape == common else views.broadcast_to(each, common)) for each in windows)
 
 
+def sliding_window_view(x: Any, window_shape: Any, axis: Any = None) -> Array:
+    """A read-only view of every window of this shape; the windows' axes come last."""
+    window = as_window(x)
+    return wrap(window.with_layout(views.sliding_windows(window.layout, window_shape, axis), writeable=False))
+
+
 def shape(a: Any) -> tuple[int, ...]:
     """The extent of each axis."""
     return np.shape(a)

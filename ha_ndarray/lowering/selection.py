@@ -20,12 +20,12 @@ def get(window: Window, key: Any) -> Node | Window:
     key = key if type(key) is tuple else (key,)
     layout = indexing.basic(window.layout, key)
     if layout is None:
-        return _gather(window, key)
+        return gather(window, key)
     view = window.with_layout(layout)
     return view if layout.shape or any(item is Ellipsis for item in key) else read_window(view)
 
 
-def _gather(window: Window, key: tuple[Any, ...]) -> Node:
+def gather(window: Window, key: tuple[Any, ...]) -> Node:
     if window.shared:
         window = cells.new_window(read_window(window))
     selection = positions.select(window, positions.parse(key, window.storage.device))
@@ -89,7 +89,7 @@ def take(window: Window, indices: Any, axis: int | None, mode: str = "raise") ->
             else elementwise.clip(index, 0, extent - 1)
         )
         index = within(bounded, 0, extent - 1)
-    return _gather(window, (*(slice(None),) * axis, index))
+    return gather(window, (*(slice(None),) * axis, index))
 
 
 def along_axis(window: Window, indices: Any, axis: int | None) -> tuple[Window, tuple[Any, ...]]:

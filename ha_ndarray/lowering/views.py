@@ -167,6 +167,19 @@ def diagonal(layout: Layout, offset: int = 0, axis1: int = 0, axis2: int = 1) ->
     )
 
 
+def sliding_windows(layout: Layout, window_shape: Any, axis: Any) -> Layout:
+    lengths, ndim = as_shape(window_shape), len(layout.shape)
+    axes = range(ndim) if axis is None else normalize_axis_tuple(axis, ndim, allow_duplicate=True)
+    if len(lengths) != len(axes):
+        raise ValueError(f"window shape {lengths} needs one length for each of {len(axes)} axes")
+    shape = list(layout.shape)
+    for each, length in zip(axes, lengths, strict=True):
+        if not 0 <= length <= shape[each]:
+            raise ValueError(f"window shape {lengths} does not fit in an array of shape {layout.shape}")
+        shape[each] -= length - 1
+    return checked(Layout((*shape, *lengths), (*layout.strides, *[layout.strides[a] for a in axes]), layout.offset))
+
+
 def edges(layout: Layout, count: int) -> tuple[Layout, Shape]:
     """The first and last `count` elements along each axis that is longer than both, and their joined shape."""
     shape: list[int] = []

@@ -1,0 +1,110 @@
+"""Triangles, diagonals, outer products and coordinate grids. All but `mgrid` and `indices` are lazy."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from ..lowering.creation import diagonal_distance
+from ..lowering.operands import as_node, as_nodes, as_window, as_windows
+from ..lowering.views import as_shape
+from ..ndarray import Array, wrap
+from .creation import arange, full, tri, zeros
+from .elementwise import multiply
+from .joining import stack
+from .padding import pad
+from .searching import where
+from .views import broadcast_arrays
+
+
+def _triangle(x: Array, k: int) -> tuple[Array, Array]:
+    """The mask at and below a diagonal, and a zero."""
+    if not x.ndim:
+        raise TypeError("a triangle needs at least one dimension")
+    rows, columns = (x.shape * 2)[-2:]
+    return tri(rows, columns, k, bool, device=x.device), zeros((), x.dtype, device=x.device)
+
+
+def tril(x: Any, /, k: int = 0) -> Array:
+    """The matrices with zeros above the `k`-th diagonal."""
+    x = wrap(as_node(x))
+    below, zero = _triangle(x, k)
+    return where(below, x, zero)
+
+
+def triu(x: Any, /, k: int = 0) -> Array:
+    """The matrices with zeros below the `k`-th diagonal."""
+    x = wrap(as_node(x))
+    below, zero = _triangle(x, operator.index(k) - 1)
+    return where(below, zero, x)
+
+
+def diag(v: Any, k: int = 0) -> Array:
+    """A view of a matrix's `k`-th diagonal, or the matrix that has a vector there."""
+    x = wrap(as_window(v))
+    if x.ndim == 2:
+        return x.diagonal(k)
+    if x.ndim != 1:
+        raise ValueError(f"Input must be 1- or 2-d, not of shape {x.shape}")
+    size = len(x) + abs(k)
+    by_column = pad(x, (max(k, 0), max(-k, 0)))
+    return where(wrap(diagonal_distance(size, size, x.device)) == k, by_column, zeros((), x.dtype, device=x.device))
+
+
+def outer(x1: Any, x2: Any, /, out: Any = None) -> Array:
+    """The product of each element of one flattened array with each of another."""
+    a, b = map(wrap, as_nodes(x1, x2))
+    return multiply(a.reshape(a.size, 1), b.reshape(b.size), out=out)
+
+
+def _open_mesh(vectors: list[Array], axes: list[int]) -> list[Array]:
+    return [
+        vector.reshape([vector.size if each == axis else 1 for each in range(len(axes))])
+        for vector, axis in zip(vectors, axes, strict=True)
+    ]
+
+
+def meshgrid(*arrays: Any, copy: bool = True, sparse: bool = False, indexing: str = "xy") -> tuple[Array, ...]:
+    """Coordinate arrays from coordinate vectors. They take no memory until they are stored."""
+    if indexing not in ("xy", "ij"):
+        raise ValueError("Valid values for `indexing` are 'xy' and 'ij'.")
+    axes = list(range(len(arrays)))
+    if indexing == "xy":
+        axes[:2] = reversed(axes[:2])
+    mesh = _open_mesh(list(map(wrap, as_windows(*arrays))), axes)
+    return tuple(each.copy() if copy else each for each in (mesh if sparse else broadcast_arrays(*mesh)))
+
+
+def indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
+    """Each element's index along each axis."""
+    mesh = meshgrid(*[arange(extent, dtype=dtype) for extent in as_shape(dimensions)], sparse=sparse, indexing="ij")
+    return mesh if sparse else stack(mesh) if mesh else full(0, 0, dtype)
+
+
+class _Grid:
+    """Index it with a slice for each axis; an imaginary step is a number of points that includes the stop."""
+
+    def __init__(self, sparse: bool) -> None:
+        self._sparse = sparse
+
+    def __getitem__(self, key: slice | tuple[slice, ...]) -> Any:
+        slices = key if isinstance(key, tuple) else (key,)
+        bounds = [(each.start or 0, each.stop, 1 if each.step is None else each.step) for each in slices]
+        dtype = np.result_type(0, *[abs(value) for triple in bounds for value in triple])
+        vectors = []
+        for start, stop, step in bounds:
+            if np.iscomplexobj(step):
+                count = int(abs(step))
+                vectors.append(arange(count, dtype=dtype) * ((stop - start) / max(count - 1, 1)) + start)
+            elif isinstance(key, tuple):
+                vectors.append(arange(np.ceil((stop - start) / step), dtype=dtype) * step + start)
+            else:
+                vectors.append(arange(start, stop, step))
+        if not isinstance(key, tuple):
+            return vectors[0]
+        mesh = meshgrid(*vectors, sparse=self._sparse, indexing="ij")
+        return mesh if self._sparse else stack(mesh)
+
+
+mgrid = _Grid(sparse=False)
+ogrid = _Grid(sparse=True)

@@ -1,0 +1,22 @@
+"""Copies that move or repeat elements. They are lazy, and fuse with what reads them."""
+
+from typing import Any
+
+from ..lowering import rearranging
+from ..lowering.operands import as_node, as_window
+from ..ndarray import Array, wrap
+
+
+def roll(x: Any, /, shift: Any, axis: Any = None) -> Array:
+    """Shift elements along the axes, or through the flattened array; those that leave come back in."""
+    return wrap(rearranging.roll(as_window(x), shift, axis))
+
+
+def tile(x: Any, repetitions: Any, /) -> Array:
+    """Repeat the whole array along each axis."""
+    return wrap(rearranging.tile(as_node(x), repetitions))
+
+
+def repeat(x: Any, repeats: Any, /, axis: int | None = None) -> Array:
+    """Repeat each element along an axis, or of the flattened array."""
+    return wrap(rearranging.repeat(as_node(x), repeats, axis))

@@ -1,0 +1,3 @@
+from ..api.views import sliding_window_view
+
+__all__ = ["sliding_window_view"]

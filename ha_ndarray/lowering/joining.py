@@ -1,0 +1,44 @@
+"""Concatenation. Each part is computed straight into its place, at the call."""
+
+import operator
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from .. import dtypes
+from ..engine import cells
+from ..engine.evaluate import lock, new_buffer
+from ..graph import Node, spec_of
+from ..layout import Layout
+from . import nodes
+from .elementwise import astype
+
+
+def concatenate(parts: Sequence[Node], axis: int | None = 0, dtype: Any = None, casting: str = "same_kind") -> Node:
+    if not parts:
+        raise ValueError("need at least one array to concatenate")
+    if axis is None:
+        parts, axis = [nodes.reshape(part, (part.size,)) for part in parts], 0
+    first = parts[0]
+    if not first.ndim:
+        raise ValueError("zero-dimensional arrays cannot be concatenated")
+    axis = normalize_axis_index(operator.index(axis), first.ndim)
+    before, after = first.shape[:axis], first.shape[axis + 1 :]
+    for part in parts:
+        if part.ndim != first.ndim or (part.shape[:axis], part.shape[axis + 1 :]) != (before, after):
+            raise ValueError(f"cannot concatenate shapes {first.shape} and {part.shape} along axis {axis}")
+    nodes.require_device(first.device, *[part.spec for part in parts])
+    dtype = dtypes.normalize(np.result_type(*{part.dtype for part in parts}) if dtype is None else dtype)
+    parts = [part if part.dtype == dtype else astype(part, dtype, casting) for part in parts]
+    spec = spec_of((*before, sum([part.shape[axis] for part in parts]), *after), dtype, first.device)
+    if not spec.size:
+        return cells.constant(spec, b"")
+    with lock:
+        whole = cells.new_window(new_buffer(spec))
+    strides, start = whole.layout.strides, 0
+    for part in parts:
+        cells.store(whole.with_layout(Layout(part.shape, strides, start * strides[axis])), part)
+        start += part.shape[axis]
+    return whole.storage
