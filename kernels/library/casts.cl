@@ -28,15 +28,12 @@ INLINE $T<uint16> $encode($T value) {
 //: round_to_half for float
 // Adding a number whose last place is half precision's does the rounding.
 INLINE $T $round_to_half($T x) {
-    const $T size = fabs(x), binade = as_$T(as_$U(x) & as_$U(($T)(INFINITY)));
+    const $T size = fabs(x), binade = $binade(x);
     const $T scale = binade < $K(0x1p-14) ? ($T)($K(0x1p-14)) : binade > 65536 ? ($T)(65536) : binade;
     const $T shifter = scale * ($BITS == 32 ? $K(0x1p13) : $K(0x1p42));
     const $T rounded = (size + shifter) - shifter;
     return $copysign(rounded > 65504 ? ($T)(INFINITY) : rounded, x);
 }
-
-//: copysign for float
-INLINE $T $copysign($T size, $T sign) { return as_$T(as_$U(fabs(size)) | (as_$U(sign) & as_$U(($T)($K(-0.0))))); }
 
 //: to_int32 for float
 // Out of range and NaN give the lowest integer, as they do in NumPy on x86.
