@@ -148,6 +148,8 @@ _FLOAT_BUILTINS = {"fabs": 1, "sqrt": 1, "floor": 1, "ceil": 1, "trunc": 1, "rin
 _OTHER_BUILTINS = """
 size_t get_global_id(uint) {0}; size_t get_local_id(uint) {0}; size_t get_group_id(uint) {0};
 void barrier(cl_mem_fence_flags) {0} __attribute__((convergent));
+uint atomic_inc(volatile __local uint *) {0}; uint atomic_or(volatile __local uint *, uint) {0};
+uint popcount(uint) {0};
 """
 
 
