@@ -71,3 +71,14 @@ INLINE $T $nan(void) { return ($T)(NAN); }
 
 //: nan for complex
 INLINE $T $nan(void) { return $complex($nan<real>(), $nan<real>()); }
+
+//: sorts_before for real
+// The order of `sort`, in which NaN comes last.
+INLINE $I $sorts_before($T a, $T b) { return (a < b) | ((b != b) & (a == a)); }
+
+//: sorts_before for complex
+// Numbers come first, then those with NaN for the imaginary part, for the real part, and for both.
+INLINE $I $sorts_before($T a, $T b) {
+    const $I kind_a = ((a.re != a.re) & 2) | ((a.im != a.im) & 1), kind_b = ((b.re != b.re) & 2) | ((b.im != b.im) & 1);
+    return kind_a == kind_b ? (a.re < b.re) | (~(b.re < a.re) & (a.im < b.im)) : kind_a < kind_b;
+}

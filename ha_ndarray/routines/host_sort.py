@@ -1,0 +1,178 @@
+"""Sorts along the last axis with NumPy's vectorised quicksort, on several threads and stably."""
+
+import platform
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+ELEMENTS_PER_THREAD = 1 << 17
+BLOCK = 1 << 16  # elements that stay in cache from one NumPy call to the next
+PACKED_SIZE = 2048  # from this many elements, and this long a row, packed keys beat NumPy's stable argsort
+PACKED_ROW = 12
+SELECTED_ROW = 2048  # shorter rows, or more ranks, are sooner sorted than partitioned
+SELECTED_RANKS = 8
+
+# Elsewhere NumPy's partition is not vectorised, and takes longer than its sort.
+_QUICK_PARTITION = platform.machine().lower() in ("x86_64", "amd64")
+
+_Block = tuple[slice, slice]
+
+
+def sort(cores: int, stable: bool, source: np.ndarray, result: np.ndarray) -> None:
+    source, result, threads = _as_rows(source), _as_rows(result), _threads(cores, source)
+    stable = stable and source.dtype.kind == "f"
+    lowest_integer = -1 << (8 * source.itemsize - 1)
+
+    def copy(block: _Block) -> bool:
+        """Also tells whether there is a -0.0 to look after."""
+        result[block] = source[block]
+        return stable and result[block].view(f"i{source.itemsize}").min() == lowest_integer
+
+    negative_zeros = any(_spread(copy, _blocks(source), threads))
+    _sort_in_place(result, threads)
+    # Among equal elements, only these can be told apart.
+    if negative_zeros:
+        result[result == 0] = source[source == 0]
+    if stable and np.isnan(result[:, -1]).any():
+        result[np.isnan(result)] = source[np.isnan(source)]
+
+
+def partition(cores: int, ranks: Sequence[int], source: np.ndarray, result: np.ndarray) -> None:
+    if source.shape[-1] < SELECTED_ROW or len(ranks) > SELECTED_RANKS or not _partitions_quickly(source):
+        sort(cores, False, source, result)
+        return
+    source, result, threads = _as_rows(source), _as_rows(result), _threads(cores, source)
+    _spread(lambda block: np.copyto(result[block], source[block]), _blocks(source), threads)
+    _spread(partial(_select, ranks), np.array_split(result, min(threads, len(result))), threads)
+
+
+def _select(ranks: Sequence[int], rows: np.ndarray) -> None:
+    """One rank at a time: given several, NumPy takes a way that is ten times slower."""
+    if ranks:
+        rank = min(ranks, key=lambda each: abs(2 * each - rows.shape[1]))
+        rows.partition(rank)
+        _select([each for each in ranks if each < rank], rows[:, :rank])
+        _select([each - rank - 1 for each in ranks if each > rank], rows[:, rank + 1 :])
+
+
+def argsort(cores: int, source: np.ndarray, result: np.ndarray) -> None:
+    """Sorts integers that have an element's key in their high bits and its position in the low ones."""
+    source, result, threads = _as_rows(source), _as_rows(result), _threads(cores, source)
+    length = source.shape[1]
+    if source.size < PACKED_SIZE or length < PACKED_ROW or source.itemsize == 1:
+        shares = [
+            slice(top, top + step) for step in [-(-len(source) // threads)] for top in range(0, len(source), step)
+        ]
+        _spread(lambda rows: np.copyto(result[rows], source[rows].argsort(kind="stable")), shares, threads)
+        return
+    ends = (-np.inf, np.nan) if source.dtype.kind == "f" else (source.min(), source.max())
+    low, high = _keys(np.array(ends, source.dtype)).tolist()
+    position_bits = (length - 1).bit_length()
+    excess = (high - low).bit_length() + position_bits - 64
+    packed = np.empty(source.shape, np.uint32 if excess <= -32 else np.uint64)
+
+    def pack(block: _Block) -> None:
+        keys = (_keys(source[block]) - np.int64(low)).view(np.uint64)
+        if excess > 0:
+            keys >>= excess
+        keys <<= position_bits
+        np.bitwise_or(keys, np.arange(*block[1].indices(length), dtype=np.uint64), packed[block], casting="unsafe")
+
+    def unpack(block: _Block) -> None:
+        np.bitwise_and(packed[block], (1 << position_bits) - 1, result[block], casting="unsafe")
+
+    _spread(pack, _blocks(source), threads)
+    _sort_in_place(packed, threads)
+    _spread(unpack, _blocks(source), threads)
+    if excess > 0:
+        _settle_ties(source, packed, position_bits, result, threads)
+
+
+def _keys(values: np.ndarray) -> np.ndarray:
+    """Integers in the order of the values, which fit in int64. Both zeros have one key, as have all NaNs."""
+    if values.dtype.kind != "f":
+        return values.view(np.int64) ^ (-1 << 63) if values.dtype == np.uint64 else values
+    bits, width = values.view(f"i{values.itemsize}"), 8 * values.itemsize
+    infinity = np.array(np.inf, values.dtype).view(bits.dtype)
+    keys, signs = bits & ((1 << (width - 1)) - 1), bits >> (width - 1)
+    nans = keys > infinity
+    keys ^= signs
+    keys -= signs
+    keys[nans] = infinity + 1
+    return keys
+
+
+def _settle_ties(source: np.ndarray, packed: np.ndarray, position_bits: int, order: np.ndarray, threads: int) -> None:
+    """Mend the order among neighbours whose keys differ only in the low bits that did not fit."""
+    tied = np.zeros(source.shape, bool)
+
+    def mark(block: _Block) -> None:
+        rows, columns = block
+        wider = rows, slice(columns.start, columns.stop + 1)
+        same = packed[wider][:, 1:] ^ packed[wider][:, :-1] < 1 << position_bits
+        # Neighbouring blocks share a column, so neither may write False.
+        for side in (tied[wider][:, 1:], tied[wider][:, :-1]):
+            side[same] = True
+
+    _spread(mark, _blocks(source), threads)
+    places = np.flatnonzero(tied)
+    positions = order.take(places)
+    starts = places - places % source.shape[1] if len(source) > 1 else np.zeros(1, np.intp)
+    values = source.take(starts + positions)
+    # These are nearly in order, which NumPy's stable sort is quick to find.
+    mended = np.lexsort((values, starts)) if len(source) > 1 else values.argsort(kind="stable")
+    order.put(places, positions[mended])
+
+
+def _sort_in_place(rows: np.ndarray, threads: int) -> None:
+    """With fewer rows than threads, first partitions the rows into halves that can be sorted apart."""
+    parts = np.array_split(rows, min(threads, len(rows))) if threads > 1 else [rows]
+    while 2 * len(parts) <= threads and _partitions_quickly(rows):
+        parts = [half for halves in _spread(_halves, parts, threads) for half in halves]
+    # For single bytes, "stable" is a counting sort.
+    _spread(lambda part: part.sort(kind="stable" if rows.itemsize == 1 else None), parts, threads)
+
+
+def _halves(rows: np.ndarray) -> list[np.ndarray]:
+    middle = rows.shape[1] // 2
+    rows.partition(middle)
+    return [rows[:, :middle], rows[:, middle:]]
+
+
+def _partitions_quickly(values: np.ndarray) -> bool:
+    return _QUICK_PARTITION and values.itemsize >= 4
+
+
+def _as_rows(values: np.ndarray) -> np.ndarray:
+    return values.reshape(-1, values.shape[-1])
+
+
+def _threads(cores: int, values: np.ndarray) -> int:
+    return max(1, min(cores, values.size // ELEMENTS_PER_THREAD))
+
+
+def _blocks(rows: np.ndarray) -> list[_Block]:
+    count, length = rows.shape
+    height = max(1, BLOCK // length)
+    return [
+        (slice(top, top + height), slice(left, left + BLOCK))
+        for top in range(0, count, height)
+        for left in range(0, length, BLOCK)
+    ]
+
+
+def _spread(function: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
+    """`function` of each item, in no particular order. The calling thread takes a share."""
+    threads = min(threads, len(items))
+
+    def share(number: int) -> list[Any]:
+        return [function(item) for item in items[len(items) * number // threads : len(items) * (number + 1) // threads]]
+
+    if threads == 1:
+        return share(0)
+    with ThreadPoolExecutor(threads - 1) as pool:
+        others = pool.map(share, range(1, threads))
+        return share(0) + [result for results in others for result in results]
