@@ -97,4 +97,4 @@ class Queue:
 
     def claim(self, buffer: Any) -> None:
         """Drivers allocate on first use. Make that now, so that running out is known before any kernel starts."""
-        cl.enqueue_fill_buffer(self._queue, buffer, np.uint8(0), 0, 1)
+        self._last = cl.enqueue_fill_buffer(self._queue, buffer, np.uint8(0), 0, 1)
