@@ -13,8 +13,10 @@ def render(template: Template) -> str:
 
     def text_of(value: object) -> object:
         if isinstance(value, tuple) and isinstance(op := value[0], Op):
-            operands = (value[1],) * op.arity
+            operands = value[1:] if len(value) > 2 else (value[1],) * op.arity
             return nodes.operation(library, op, operands, op.rule(*operands)[-1])
+        if isinstance(value, tuple):
+            return nodes.cast(library, *value)
         return int(value) if isinstance(value, bool) else value
 
     text = fill(

@@ -47,7 +47,8 @@ class Workspace:
 
         The kernel gets a pointer to the first element of each operand, under its key, and each field as
         `p.<key>`. `dtype` is what `$T` and library functions stand for. Each of `values` fills its `$key`:
-        an `(op, dtype)` pair with that op's function, anything else with its text.
+        `(op, dtype)` or `(op, left, right)` with that op's function, `(dtype, dtype)` with the cast from the
+        first to the second, anything else with its text.
         `seconds` estimates the time on one CPU core, which decides whether to wake the others.
         """
         operands = {**reads, **writes}
