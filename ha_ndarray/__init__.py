@@ -185,7 +185,18 @@ from .api.logic import all, allclose, any, array_equal, isclose
 from .api.matrices import diag, indices, meshgrid, mgrid, ogrid, outer, tril, triu
 from .api.padding import pad
 from .api.rearranging import repeat, roll, tile
-from .api.searching import argmax, argmin, count_nonzero, nanargmax, nanargmin, where
+from .api.scans import (
+    cumprod,
+    cumsum,
+    cumulative_max,
+    cumulative_min,
+    cumulative_prod,
+    cumulative_sum,
+    diff,
+    nancumprod,
+    nancumsum,
+)
+from .api.searching import argmax, argmin, argwhere, count_nonzero, flatnonzero, nanargmax, nanargmin, nonzero, where
 from .api.statistics import (
     amax,
     amin,

@@ -15,11 +15,13 @@ from .engine.transfer import to_numpy
 from .graph import Node
 from .layout import Layout, Shape
 from .lowering import (
+    compaction,
     creation,
     elementwise,
     printing,
     rearranging,
     reductions,
+    scans,
     selection,
     statistics,
     ufuncs,
@@ -372,6 +374,15 @@ class Array(Cell):
 
     def any(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
         return deliver_reduced(reductions.truth(ops.SUM, read(self), axis, keepdims, where), out)
+
+    def cumsum(self, axis: int | None = None, dtype: Any = None, out: Any = None) -> "Array":
+        return deliver_reduced(scans.running_total(ops.SUM, read(self), axis, dtype, out), out)
+
+    def cumprod(self, axis: int | None = None, dtype: Any = None, out: Any = None) -> "Array":
+        return deliver_reduced(scans.running_total(ops.PROD, read(self), axis, dtype, out), out)
+
+    def nonzero(self) -> tuple["Array", ...]:
+        return tuple(map(wrap, compaction.nonzero(read(self))))
 
     # Elementwise methods and operators
 

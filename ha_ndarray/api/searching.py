@@ -4,7 +4,7 @@ from typing import Any
 
 from .. import ops
 from ..dtypes import BOOL
-from ..lowering import elementwise, reductions, statistics
+from ..lowering import compaction, elementwise, reductions, statistics
 from ..lowering.nodes import cast
 from ..lowering.operands import as_node
 from ..ndarray import Array, deliver_reduced, wrap
@@ -35,6 +35,25 @@ def count_nonzero(x: Any, /, axis: Any = None, *, keepdims: bool = False) -> Arr
     return wrap(reductions.total(ops.SUM, cast(as_node(x), BOOL), axis, None, keepdims))
 
 
+def nonzero(x: Any, /) -> tuple[Array, ...]:
+    """For each axis, the coordinates of the elements that are not zero. This waits for the device, to count them."""
+    return tuple(map(wrap, compaction.nonzero(as_node(x))))
+
+
+def flatnonzero(x: Any, /) -> Array:
+    """`nonzero` of the flattened array."""
+    return wrap(compaction.flat_nonzero(as_node(x)))
+
+
+def argwhere(x: Any, /) -> Array:
+    """`nonzero`, with a row of coordinates for each element."""
+    return wrap(compaction.nonzero_rows(as_node(x)))
+
+
 def where(condition: Any, x: Any = None, y: Any = None, /) -> Any:
-    """Elements of `x` where the condition holds, and of `y` elsewhere."""
+    """Elements of `x` where the condition holds, and of `y` elsewhere. With neither, this is `nonzero`."""
+    if x is None and y is None:
+        return nonzero(condition)
+    if x is None or y is None:
+        raise ValueError("either both or neither of x and y should be given")
     return wrap(elementwise.where(condition, x, y))

@@ -1,12 +1,52 @@
-"""Where an array is not zero."""
+"""Where an array is not zero. These functions wait for the device, since the count decides the shape."""
 
-import numpy as np
-
+from .. import ops
+from ..dtypes import BOOL, INT64, DType, position_dtype
+from ..engine.cells import view
+from ..engine.evaluate import evaluate
 from ..engine.transfer import to_numpy
 from ..graph import Node
-from .operands import upload
+from ..layout import Layout, contiguous
+from ..routines.nonzero import CountTrue, ListTrue, chunk_count
+from ..routines.scan import Scan
+from . import nodes
+from .extremes import within
+from .nodes import cast, dual, dual_scalar
 
 
-def flat_nonzero(a: Node) -> Node:
-    """The C-order positions of the non-zero elements, as int64. This waits for the device, to count them."""
-    return upload(np.flatnonzero(to_numpy(a)), a.device)
+def flat_nonzero(a: Node, dtype: DType = INT64) -> Node:
+    """The C-order positions of the non-zero elements."""
+    if not a.size:
+        return nodes.full((0,), 0, dtype, a.device)
+    mask, chunks = cast(a, BOOL), chunk_count(a.size, a.device.target)
+    ends = nodes.call(CountTrue(), [mask], (chunks,), INT64)
+    if chunks > 1:
+        ends = nodes.call(Scan(ops.SUM, None), [ends], (chunks,), INT64)
+    evaluate(ends)
+    count = int(to_numpy(view(ends, Layout((), (), chunks - 1))))
+    return within(nodes.call(ListTrue(), [mask, ends], (count,), dtype), 0, a.size - 1)
+
+
+def nonzero(a: Node) -> list[Node]:
+    """For each axis, the coordinates of the non-zero elements."""
+    if not a.ndim:
+        raise ValueError("Calling nonzero on 0d arrays is not allowed. Use np.atleast_1d(scalar).nonzero() instead.")
+    if a.ndim == 1:
+        return [flat_nonzero(a)]
+    flat = flat_nonzero(a, position_dtype(a.size))
+    coordinates = []
+    for extent, stride in zip(a.shape, contiguous(a.shape).strides, strict=True):
+        coordinate = flat if stride == 1 else dual_scalar(ops.floor_divide, flat, stride)
+        flat = dual(ops.subtract, flat, dual_scalar(ops.multiply, coordinate, stride))
+        coordinates.append(within(cast(coordinate, INT64), 0, extent - 1))
+    return coordinates
+
+
+def nonzero_rows(a: Node) -> Node:
+    """The coordinates of each non-zero element, as a row."""
+    if not a.ndim:
+        return nodes.full((flat_nonzero(a).size, 0), 0, INT64, a.device)
+    rows, *others = [nodes.reshape(each, (each.size, 1)) for each in nonzero(a)]
+    for axis, coordinates in enumerate(others, 1):
+        rows = nodes.select(dual_scalar(ops.equal, nodes.iota((a.ndim,), a.device), axis), coordinates, rows)
+    return within(rows, 0, max(a.shape) - 1)

@@ -55,7 +55,7 @@ def _scaled(index: Node, stride: int) -> Node:
 def _of_mask(mask: Node | np.ndarray, covered: Layout, axis: int, dtype: dtypes.DType, device: Any) -> Node:
     """The offsets of the elements of `covered` where the mask is true."""
     require_mask_shape(mask.shape, covered.shape, axis)
-    flat = cast(flat_nonzero(mask), dtype) if isinstance(mask, Node) else upload(np.flatnonzero(mask), device, dtype)
+    flat = flat_nonzero(mask, dtype) if isinstance(mask, Node) else upload(np.flatnonzero(mask), device, dtype)
     shape, strides, _ = collapsed(covered)
     offsets = []
     for extent, stride in zip(shape[:0:-1], strides[:0:-1], strict=True):

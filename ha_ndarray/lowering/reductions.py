@@ -18,7 +18,7 @@ from .extremes import reduce_node, within
 from .nodes import cast, dual
 from .writes import as_mask
 
-_IDENTITIES = {ops.SUM: 0, ops.PROD: 1}
+_IDENTITIES = {ops.SUM: 0, ops.PROD: 1, ops.BIT_AND: np.array(-1), ops.BIT_OR: 0, ops.BIT_XOR: 0}
 
 
 def reduced_axes(axis: Any, ndim: int) -> tuple[int, ...]:

@@ -1,0 +1,25 @@
+// Stored booleans as bits. These need 16 lanes.
+
+//: mask_bits for bool
+// Bit `i` is set if element `i` of the first `count` is true. The product gathers a bit from each byte.
+INLINE uint $mask_bits(__global const $M *from, index_t count) {
+    if (count <= 0) return 0;
+    const union { $T vector; uint word[4]; } mask = {$load_values(from, LESSER(count, 16))};
+    uint bits = 0;
+    #pragma unroll
+    for (int w = 0; w < 4; w++) bits |= (mask.word[w] & 0x08040201u) * 0x01010101u >> 24 << 4 * w;
+    return bits;
+}
+
+//: count_bits for uint64
+// Clang's builtin spares PoCL from parsing its header.
+INLINE int $count_bits(ulong bits) {
+#ifdef __clang__
+    return __builtin_popcountl(bits);
+#else
+    return popcount(bits);
+#endif
+}
+
+//: lowest_bit for uint64
+INLINE int $lowest_bit(ulong bits) { return $count_bits(~bits & (bits - 1)); }
