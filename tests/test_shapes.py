@@ -104,7 +104,8 @@ def test_errors_are_numpys(expression):
 def test_rolls_and_tiles_fuse():
     x = ha.asarray(MATRIX)
     assert launches(ha.roll(x, 1, 0) + ha.roll(x, -1, 1) - 2 * x) == 1
-    assert launches(ha.tile(x, (2, 3)) + ha.repeat(ha.repeat(x, 2, 0), 3, 1)) == 1
+    assert launches(ha.tile(x, (2, 3)) * 2, ha.tile(x + 1, (2, 3))) == 1
+    assert launches(ha.repeat(ha.repeat(x, 2, 0), 3, 1) + 1) == 1
 
 
 def test_results_are_copies_and_splits_are_views():
