@@ -187,6 +187,11 @@ left_shift = _ufunc(np.left_shift, 2)
 right_shift = _ufunc(np.right_shift, 2)
 bitwise_count = _ufunc(np.bitwise_count, _DIVISION)
 
+# Random numbers
+philox = _row("philox", 2, _unchanged, _HEAVY)
+multiply_high = _row("multiply_high", 2, _unchanged, _DIVISION)
+normal_deviate = _row("normal_deviate", 1, _unchanged, _HEAVY)
+
 # The one dual op that also takes a condition.
 where = _row("where", 2, _unchanged, any="$choose(condition, a, b)")
 

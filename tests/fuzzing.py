@@ -52,7 +52,7 @@ class Program:
         except (ValueError, IndexError, TypeError) as expected:
             try:
                 exec(line, self.subject)
-            except (type(expected) if type(expected).__module__ == "builtins" else Exception):
+            except type(expected) if type(expected).__module__ == "builtins" else Exception:
                 return False
             raise AssertionError(f"NumPy raised {expected!r}") from None
         exec(line, self.subject)
@@ -68,7 +68,9 @@ class Program:
                 self.names.append(name)
             if not isinstance(self.reference[name], np.ndarray) or self.reference[name].size > LARGEST:
                 # A NumPy scalar cannot be written; it stays in the program as an operand only.
-                self.execute(f"{name} = xp.array({name})" if not np.ndim(self.reference[name]) else f"{name} = xp.ones(3, int)")
+                self.execute(
+                    f"{name} = xp.array({name})" if not np.ndim(self.reference[name]) else f"{name} = xp.ones(3, int)"
+                )
 
     def compare(self, name):
         self.lines.append(f"print({name})")
@@ -96,7 +98,10 @@ class Program:
 
     def viewed(self, name):
         shape, choose = self.shape_of(name), self.random.choice
-        items = [choose([":", self.slice_of(n), self.slice_of(n), str(self.random.randrange(-n, n)) if n else ":"]) for n in shape]
+        items = [
+            choose([":", self.slice_of(n), self.slice_of(n), str(self.random.randrange(-n, n)) if n else ":"])
+            for n in shape
+        ]
         if len(shape) < 4 and self.random.random() < 0.2:
             items.insert(self.random.randint(0, len(items)), "None")
         size = math.prod(shape)
@@ -104,7 +109,11 @@ class Program:
         return choose(
             [f"{name}[{', '.join([*items, '...'])}]"] * 4
             + [name, f"{name}.T", f"{name}.transpose({self.random.sample(range(len(shape)), len(shape))})"]
-            + [f"{name}.reshape({factor}, {size // factor})", f"{name}.reshape({size})", f"xp.flip({name})[...]" if shape else name]
+            + [
+                f"{name}.reshape({factor}, {size // factor})",
+                f"{name}.reshape({size})",
+                f"xp.flip({name})[...]" if shape else name,
+            ]
         )
 
     def fitting(self, shape):
@@ -127,7 +136,11 @@ class Program:
         shape = tuple(self.random.choice(self.extents) for _ in range(self.random.randint(1, 3)))
         size = math.prod(shape)
         values = f"(np.arange({size}) * {self.random.randint(1, 50)} % 101).reshape({shape})"
-        self.bind(self.random.choice([f"xp.asarray({values})"] * 3 + [f"xp.full({shape}, 7)", f"xp.arange({size}).reshape({shape})"]))
+        self.bind(
+            self.random.choice(
+                [f"xp.asarray({values})"] * 3 + [f"xp.full({shape}, 7)", f"xp.arange({size}).reshape({shape})"]
+            )
+        )
 
     def forget(self):
         self.execute(f"del {self.names.pop(self.random.randrange(len(self.names)))}")
@@ -141,7 +154,9 @@ class Program:
 
     def compute(self):
         operand = self.viewed(self.pick())
-        self.bind(self.random.choice([self.combined(operand, self.shape_of(operand))] * 4 + [f"{operand}.copy()"]), copy=True)
+        self.bind(
+            self.random.choice([self.combined(operand, self.shape_of(operand))] * 4 + [f"{operand}.copy()"]), copy=True
+        )
 
     def view(self):
         name = self.pick()
@@ -153,7 +168,9 @@ class Program:
         target = self.viewed(self.pick())
         shape = self.shape_of(target)
         value = self.fitting(shape)
-        self.execute(f"{target}[...] = {self.random.choice([value, self.combined(value, shape), self.combined(target, shape)])}")
+        self.execute(
+            f"{target}[...] = {self.random.choice([value, self.combined(value, shape), self.combined(target, shape)])}"
+        )
 
     def write_overlapping(self):
         name = self.pick()
@@ -162,12 +179,16 @@ class Program:
         target, *sources = (f"{name}[{', '.join([*map(self.slice_of, shape, lengths), '...'])}]" for _ in range(3))
         self.bind(f"{self.random.choice([target, *sources])} * 2 + {sources[1]}", copy=True)
         if self.names and self.shape_of(self.names[-1]) == tuple(lengths) and self.shape_of(name) == shape:
-            self.execute(f"{target} = {self.random.choice([self.names[-1], f'{self.names[-1]} + 1', f'{sources[0]} + 0'])}")
+            self.execute(
+                f"{target} = {self.random.choice([self.names[-1], f'{self.names[-1]} + 1', f'{sources[0]} + 0'])}"
+            )
 
     def update(self):
         target = self.viewed(self.pick())
         operand = self.fitting(self.shape_of(target))
-        self.execute(self.random.choice([f"{target}[...] += {operand}", f"xp.subtract({operand}, {target}, out={target})"]))
+        self.execute(
+            self.random.choice([f"{target}[...] += {operand}", f"xp.subtract({operand}, {target}, out={target})"])
+        )
 
     def reduce(self):
         operand = self.viewed(self.pick())
@@ -190,7 +211,12 @@ class Program:
         for extent in shape:
             listed = [self.random.randrange(-extent, extent) for _ in range(count)] if extent else []
             mask = [self.random.random() < 0.5 for _ in range(extent)]
-            arrays = [f"{listed}", f"xp.asarray({listed}, int)", f"xp.asarray({mask}, bool)", f"xp.asarray({listed}, int) + 1"]
+            arrays = [
+                f"{listed}",
+                f"xp.asarray({listed}, int)",
+                f"xp.asarray({mask}, bool)",
+                f"xp.asarray({listed}, int) + 1",
+            ]
             items.append(self.random.choice([":", self.slice_of(extent), "0", *arrays]))
         return ", ".join([*items, "..."])
 
@@ -203,15 +229,27 @@ class Program:
         target = self.viewed(self.pick())
         key = self.random.choice([self.advanced_key(self.shape_of(target))] * 2 + [f"{target} % 3 == 0"])
         if eval(target, self.reference).flags.writeable and self.shape_of(target):
-            forms = ["{0}[{1}] = 5", "{0}[{1}] += 1", "{0}[{1}] = xp.flip({0}[{1}]) + 0", "xp.add.at({0}, np.s_[{1}], 2)"]
+            forms = [
+                "{0}[{1}] = 5",
+                "{0}[{1}] += 1",
+                "{0}[{1}] = xp.flip({0}[{1}]) + 0",
+                "xp.add.at({0}, np.s_[{1}], 2)",
+            ]
             self.execute(self.random.choice(forms).format(target, key))
 
     def rearrange(self):
         operand = self.viewed(self.pick())
         axis = self.axis_of(self.shape_of(operand))
-        forms = ["xp.roll({0}, 2, {1})", "xp.concatenate([{0}, {0} * 2], {1})", "xp.repeat({0}, 2, {1})", "xp.tile({0}, 2)"]
+        forms = [
+            "xp.roll({0}, 2, {1})",
+            "xp.concatenate([{0}, {0} * 2], {1})",
+            "xp.repeat({0}, 2, {1})",
+            "xp.tile({0}, 2)",
+        ]
         if axis is not None:
-            self.bind(self.random.choice([*forms, "xp.pad({0}, 1, 'wrap')", "xp.tril({0})"]).format(operand, axis), copy=True)
+            self.bind(
+                self.random.choice([*forms, "xp.pad({0}, 1, 'wrap')", "xp.tril({0})"]).format(operand, axis), copy=True
+            )
 
 
 if __name__ == "__main__":

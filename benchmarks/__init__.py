@@ -1,0 +1,1 @@
+"""Times ha_ndarray beside its peers: `python -m benchmarks --help`."""
