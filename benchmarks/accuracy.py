@@ -33,7 +33,7 @@ class Sweep:
     def everywhere(self) -> np.ndarray:
         """Uniform in the bits: every binade is as likely, that of the subnormal numbers too."""
         values = np.frombuffer(self.rng.bytes(self.points * self.dtype.itemsize), self.dtype)
-        return np.where(np.isfinite(values), values, self.info.max)
+        return np.where(np.isfinite(values), values, 1)
 
     def near(self, centre: float | np.ndarray) -> np.ndarray:
         return centre + self.uniform(-1, 1) * 2 ** self.uniform(-self.info.nmant, 0)

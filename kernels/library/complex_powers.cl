@@ -14,10 +14,10 @@ INLINE $T<real> $range_shift($T z) {
 //: sign for complex
 INLINE $T $sign($T z) {
     const $T moved = $scaled(z, $two_to<real>($range_shift(z)));
-    const $T<real> size = $hypot<real>(moved.re, moved.im), zero = $zero<real>();
+    const $T<real> size = $hypot<real>(moved.re, moved.im);
     const $I wide = fabs(z.re) == INFINITY, tall = fabs(z.im) == INFINITY;
-    const $T axis = $complex(wide ? $sign<real>(z.re) : zero, tall ? $sign<real>(z.im) : zero);
-    return $where((wide ^ tall) | (size == 0), axis, $complex(moved.re / size, moved.im / size));
+    const $T unit = $where(wide ^ tall, $boxed(z), $complex(moved.re / size, moved.im / size));
+    return $where(size == 0, $zero(), unit);
 }
 
 //: sqrt for complex
@@ -114,10 +114,27 @@ INLINE $T $whole_power($T z, $T<real> exponent) {
     return $where(exponent == 1, z, $where(exponent == 2, z_squared, product));
 }
 
+//: boxed for complex
+// The direction of an infinite number, and otherwise the number without its NaNs.
+INLINE $T $boxed($T z) {
+    const $I wide = fabs(z.re) == INFINITY, tall = fabs(z.im) == INFINITY;
+    return $complex(wide ? $sign<real>(z.re) : tall | (z.re != z.re) ? $zero<real>() : z.re,
+                    tall ? $sign<real>(z.im) : wide | (z.im != z.im) ? $zero<real>() : z.im);
+}
+
+//: product_with_infinities for complex
+// C's product, in which an infinite factor gives an infinity where the formula gives two NaNs.
+INLINE $T $product_with_infinities($T a, $T b) {
+    const $T plain = $unfused_multiply(a, b);
+    const $I infinite = ($larger_part(a) == INFINITY) | ($larger_part(b) == INFINITY);
+    return $where(infinite & (plain.re != plain.re) & (plain.im != plain.im),
+                  $scaled($unfused_multiply($boxed(a), $boxed(b)), $highest<real>()), plain);
+}
+
 //: power for complex
 INLINE $T $power($T a, $T b) {
-    const $I whole = (b.im == 0) & (fabs(b.re) < 100) & (trunc(b.re) == b.re);
+    const $I whole = (b.im == 0) & (fabs(b.re) < 100) & ($trunc<real>(b.re) == b.re);
     $T result = $whole_power(a, whole ? b.re : $zero<real>());
-    if ($any(~whole)) result = $where(whole, result, $exp($unfused_multiply(b, $log(a))));
+    if ($any(~whole)) result = $where(whole, result, $exp($product_with_infinities(b, $log(a))));
     return $where($equal(a, $zero()) & ~$equal(b, $zero()), $where(b.re > 0, $zero(), $nan()), result);
 }

@@ -37,7 +37,7 @@ INLINE $T $fmod($T a, $T b) {
 //: short_fmod for float
 // Exact for positive numbers whose quotient still has a fraction, as rounding adds at most one to it.
 INLINE $T $short_fmod($T a, $T b) {
-    const $T rest = fma(-trunc(a / b), b, a);
+    const $T rest = fma(-$trunc(a / b), b, a);
     return a < b ? a : rest < 0 ? rest + b : rest;
 }
 
@@ -67,6 +67,6 @@ INLINE $T $remainder($T a, $T b) {
 // NumPy's steps, and so its roundings.
 INLINE $T $floor_divide($T a, $T b) {
     const $T rest = $fmod(a, b), nearly = (a - rest) / b - ($rounded_up(rest, b) ? $one() : $zero());
-    const $T below = floor(nearly), whole = nearly - below > $K(0.5) ? below + 1 : below;
+    const $T below = $floor(nearly), whole = nearly - below > $K(0.5) ? below + 1 : below;
     return $times_sign($copysign(b == 0 ? a * INFINITY : whole, a), b);
 }

@@ -56,8 +56,9 @@ INLINE $T $exp_of_sum($T head, $T tail) {
 //: scaled_expm1 for float
 // (e^x - 1) * 2^shift, where k + shift is the exponent of a normal number.
 INLINE $T $scaled_expm1($T x, int shift) {
-    const $T k = $nearest_multiple(x, $log2_e), r = $minus_ln2_times(x, k);
-    const $T scale = $two_to(k + ($S)shift);
+    const $S offset = $rounder + ($exponent_bias + shift);
+    const $T biased = $fma(x, $log2_e, offset), r = $minus_ln2_times(x, biased - offset);
+    const $T scale = as_$T(as_$U(biased) << $fraction_bits);
     return fma(scale, fma(r * r, $exp_series(r), r), scale - $two_to(($T)(($S)shift)));
 }
 

@@ -29,10 +29,14 @@ INLINE $T $binade($T x) { return as_$T(as_$U(x) & as_$U(($T)(INFINITY))); }
 INLINE $T $two_to($T k) { return as_$T(as_$U(k + ($rounder + $exponent_bias)) << $fraction_bits); }
 
 //: times_two_to for float
-// For a whole k within twice the bias. At the lowest k both factors are zero, so nothing underflows slowly.
+// For a whole k within twice the bias. The lowest k gives zero without an underflow, which some CPUs are slow at.
 INLINE $T $times_two_to($T x, $T k) {
+#if $has_avx512
+    return $avx512_scale(k == -2 * $exponent_bias ? $zero() : x, k);
+#else
     const $U both = as_$U(k + ($rounder + 2 * $exponent_bias)), first = both >> 1;
     return x * as_$T(first << $fraction_bits) * as_$T((both - first) << $fraction_bits);
+#endif
 }
 
 //: factored for float
@@ -41,6 +45,12 @@ typedef struct { $T mantissa, exponent; } $factored;
 //: factor for float
 // A positive, finite x as mantissa * 2^exponent, with the mantissa in [least, 2 * least).
 INLINE $factored $factor($T x, $S least) {
+#if $has_avx512
+    const $factored usual = $avx512_factor(x);
+    const $I high = usual.mantissa >= 2 * least;
+    const $factored parts = {
+        high ? usual.mantissa * $K(0.5) : usual.mantissa, high ? usual.exponent + 1 : usual.exponent};
+#else
     const $I subnormal = x < $smallest_normal;
     const $U bits = as_$U(subnormal ? x * $whole_numbers : x), start = as_$U(($T)(least));
     const $U moved = bits + (as_$U(($T)(1)) - start), fraction_mask = as_$U(($T)($smallest_normal)) - 1;
@@ -48,6 +58,7 @@ INLINE $factored $factor($T x, $S least) {
     const $T offset = ($T)($rounder + $exponent_bias);
     const $factored parts = {
         as_$T((moved & fraction_mask) + start), biased - (subnormal ? offset + $fraction_bits : offset)};
+#endif
     return parts;
 }
 
@@ -66,8 +77,20 @@ INLINE $T $ldexp($T x, $T k) {
     return $is_ordinary(fabs(x)) ? $times_sign($times_two_to(parts.mantissa, exponent), x) : x;
 }
 
+//: floor for float
+INLINE $T $floor($T x) { return $rounding(x, floor(x), floor); }
+
+//: ceil for float
+INLINE $T $ceil($T x) { return $rounding(x, ceil(x), ceil); }
+
+//: trunc for float
+INLINE $T $trunc($T x) { return $rounding(x, trunc(x), trunc); }
+
+//: rint for float
+INLINE $T $rint($T x) { return $rounding(x, rint(x), roundeven); }
+
 //: fraction for float
-INLINE $T $fraction($T x) { return $copysign(fabs(x) == INFINITY ? $zero() : x - trunc(x), x); }
+INLINE $T $fraction($T x) { return $copysign(fabs(x) == INFINITY ? $zero() : x - $trunc(x), x); }
 
 //: step_bits for signed
 // The bits of the next floating-point number, upwards where `up` is set and else downwards.

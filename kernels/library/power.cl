@@ -40,7 +40,8 @@ INLINE $T $power($T x, $T y) {
     const $extended logarithm = $extended_log(fabs(x));
     const $T head = y * logarithm.head;
     const $T size = $exp_of_sum(head, fma(y, logarithm.tail, fma(y, logarithm.head, -head)));
-    const $I whole = trunc(y) == y, odd = whole & (trunc(y * $K(0.5)) != y * $K(0.5));
+    if (!$any(~($is_ordinary(x) & (fabs(y) < INFINITY)))) return size;
+    const $I whole = $trunc(y) == y, odd = whole & ($trunc(y * $K(0.5)) != y * $K(0.5));
     const $I unit = (y == 0) | (x == 1) | ((x == -1) & whole);
     return $is_ordinary(-x) & ~whole ? $nan() : $times_sign(unit ? $one() : size, odd ? x : $zero());
 }

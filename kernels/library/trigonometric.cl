@@ -33,6 +33,26 @@ INLINE $T $cos_series($T z) {
     return $polynomial(z, terms);
 }
 
+//: tan_series for float32
+// (tan(r) - r) / r^3, on the same intervals.
+INLINE $T $tan_series($T z) {
+    const $S terms[] = {
+        0.33333376f, 0.13331792f, 0.05415532f, 0.020805813f, 0.012030255f, -0.0013752236f, 0.0050752005f,
+    };
+    return $polynomial(z, terms);
+}
+
+//: tan_series for float64
+INLINE $T $tan_series($T z) {
+    const $S terms[] = {
+        0.33333333333332765, 0.133333333334163, 0.05396825392587747, 0.021869489627801313, 0.008863218900597119,
+        0.003592291451874724, 0.001454743562677892, 0.0005951253659652188, 0.0002222008804020078,
+        0.00013689466509616443, -2.6907381259237937e-05, 8.993230990389671e-05, -4.513622143981707e-05,
+        2.0925847826512447e-05,
+    };
+    return $polynomial(z, terms);
+}
+
 //: two_over_pi for uint32
 // The binary digits of 2 / pi, after 64 zeros.
 __constant uint $two_over_pi[] = {
@@ -86,14 +106,22 @@ INLINE $turns $quarter_turns($T size) {
     const $T rounded = $fma(size, $K(0.6366197723675814), $rounder), n = rounded - $rounder;
     const $T near = $fma(n, -$half_pi_tail, $fma(n, -$half_pi, size));
     $turns reduced = {$fma(n, $by_width(1.7151245e-15f, 1.4973849048591698e-33), near), as_$U(rounded)};
-    if ($any($is_huge_angle(size))) reduced = $huge_turns(size, reduced.rest, reduced.count);
+    if ($any($is_huge_angle(size))) {
+        // Only this copy lives in memory, where the call returns it.
+        const $turns exact = $huge_turns(size, reduced.rest, reduced.count);
+        reduced.rest = exact.rest;
+        reduced.count = exact.count;
+    }
     return reduced;
 }
+
+//: is_odd for float
+INLINE $I $is_odd($U count) { return (count & 1) != 0; }
 
 //: sine_of_turns for float
 INLINE $T $sine_of_turns($T r, $U count) {
     const $T z = r * r, sine = fma(r * z, $sin_series(z), r), cosine = $fma(z, $cos_series(z), 1);
-    return $times_sign(as_$I(count << ($BITS - 1)) < 0 ? cosine : sine, as_$T(count << ($BITS - 2)));
+    return $times_sign($is_odd(count) ? cosine : sine, as_$T(count << ($BITS - 2)));
 }
 
 //: direction for float
@@ -116,6 +144,7 @@ INLINE $T $cos($T x) { return $sincos(x).cosine; }
 
 //: tan for float
 INLINE $T $tan($T x) {
-    const $direction both = $sincos(x);
-    return both.sine / both.cosine;
+    const $turns angle = $quarter_turns(fabs(x));
+    const $T r = angle.rest, z = r * r, tangent = fma(r * z, $tan_series(z), r);
+    return $times_sign($is_odd(angle.count) ? -1 / tangent : tangent, x);
 }
