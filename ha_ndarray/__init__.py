@@ -28,6 +28,7 @@ from numpy import (
 )
 
 from . import lib
+from .api.counting import bincount, histogram, histogram_bin_edges
 from .api.creation import (
     arange,
     array,

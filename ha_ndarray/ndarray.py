@@ -24,6 +24,7 @@ from .lowering import (
     scans,
     selection,
     statistics,
+    ufunc_methods,
     ufuncs,
     views,
     writes,
@@ -164,6 +165,8 @@ class Array(Cell):
         return np.asarray(self.numpy(), dtype)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if ufunc in ops.BY_UFUNC and method in ufunc_methods.BY_NAME:
+            return wrap_results(ufunc_methods.BY_NAME[method](ops.BY_UFUNC[ufunc], *inputs, **options))
         if method != "__call__" or ufunc not in ops.BY_UFUNC:
             return NotImplemented
         return wrap_results(ufuncs.call(ops.BY_UFUNC[ufunc], ufunc.__name__, inputs, **options))
@@ -473,10 +476,11 @@ def deliver(result: Node, out: Any, name: str, casting: str = "same_kind") -> Ar
 
 
 def deliver_reduced(result: Node, out: Any) -> Array:
-    """`deliver` as NumPy's reductions do it: `out` must have the result's shape, and may have any dtype."""
-    if out is not None and np.shape(out) != result.shape:
-        raise ValueError(f"output parameter has shape {np.shape(out)}, but the result has shape {result.shape}")
-    return deliver(result, out, "reduce", "unsafe")
+    """`deliver` as NumPy's reductions do it."""
+    if out is None:
+        return wrap(result)
+    writes.write_reduced(out, result)
+    return out
 
 
 def _unpickle(values: np.ndarray) -> Array:

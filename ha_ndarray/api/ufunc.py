@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..lowering import ufuncs
+from ..lowering import ufunc_methods, ufuncs
 from ..lowering.elementwise import binary
 from ..lowering.nodes import unary
 from ..lowering.operands import read
@@ -26,6 +26,31 @@ class Ufunc:
             if type(x := arguments[0]) is Array:
                 return wrap(unary(self._results[0], x._node or read(x)))
         return wrap_results(ufuncs.call(self._results, self.__name__, arguments, **options))
+
+    def reduce(
+        self,
+        array: Any,
+        axis: Any = 0,
+        dtype: Any = None,
+        out: Any = None,
+        keepdims: bool = False,
+        initial: Any = None,
+        where: Any = True,
+    ) -> Array:
+        """Reduce along axes, for add, multiply, the extremes, and the logical and bitwise ops."""
+        return wrap_results(ufunc_methods.reduce(self._results, array, axis, dtype, out, keepdims, initial, where))
+
+    def accumulate(self, array: Any, axis: int = 0, dtype: Any = None, out: Any = None) -> Array:
+        """The running result along an axis, for the ops that `reduce` takes."""
+        return wrap_results(ufunc_methods.accumulate(self._results, array, axis, dtype, out))
+
+    def outer(self, a: Any, b: Any, /, **options: Any) -> Any:
+        """The function of every pair of an element of `a` and one of `b`."""
+        return wrap_results(ufunc_methods.outer(self._results, a, b, **options))
+
+    def at(self, a: Any, indices: Any, b: Any = None, /) -> None:
+        """Update `a[indices]` in place, once for each time that an index occurs."""
+        ufunc_methods.at(self._results, a, indices, b)
 
     def __repr__(self) -> str:
         return f"<ha_ndarray ufunc {self.__name__!r}>"

@@ -133,7 +133,7 @@ def dual_in(op: Op, loop: tuple[DType, ...], a: Any, b: Any) -> Node:
     if op in ops.COMPARISONS and (special := _integer_comparison(op, left, right, a, b, spec)):
         return special
     if op is ops.power and right.kind == "i" and spec.size:
-        _refuse_negative_exponent(b)
+        refuse_negative_exponent(b)
     if len(arrays) == 2:
         if not spec.size:
             return constant(spec, b"")
@@ -151,7 +151,7 @@ def dual_in(op: Op, loop: tuple[DType, ...], a: Any, b: Any) -> Node:
     return bounded(Node(form_of(Kind.DUAL_SCALAR, spec, op, (scalar_dtype, first)), (array,), packed, array.weight + 1))
 
 
-def _refuse_negative_exponent(exponent: Any) -> None:
+def refuse_negative_exponent(exponent: Any) -> None:
     if type(exponent) is Node:
         exponent = integer_range(exponent, 0, math.inf)[0] if exponent.dtype.kind == "i" else 0
     if exponent < 0:

@@ -19,6 +19,20 @@ from .nodes import cast, dual
 from .writes import as_mask
 
 _IDENTITIES = {ops.SUM: 0, ops.PROD: 1, ops.BIT_AND: np.array(-1), ops.BIT_OR: 0, ops.BIT_XOR: 0}
+_BY_OP = {each.combine: each for each in (*_IDENTITIES, ops.MAX, ops.MIN)} | {
+    ops.fmax: ops.MAX,
+    ops.fmin: ops.MIN,
+    ops.logical_and: ops.BIT_AND,
+    ops.logical_or: ops.BIT_OR,
+    ops.logical_xor: ops.BIT_XOR,
+}
+
+
+def reduction_of(op: ops.Op, dtype: DType) -> Reduction | None:
+    """The reduction that `op` makes on `dtype`, if it is associative and commutative."""
+    if dtype.kind in "fc" and op in (ops.fmax, ops.fmin):
+        return ops.NANMAX if op is ops.fmax else ops.NANMIN
+    return _BY_OP.get(op)
 
 
 def reduced_axes(axis: Any, ndim: int) -> tuple[int, ...]:

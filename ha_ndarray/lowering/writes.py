@@ -94,6 +94,13 @@ def write_result(out: Any, result: Node, name: str, casting: Any = "same_kind", 
     write(window, result)
 
 
+def write_reduced(out: Any, result: Node) -> None:
+    """For a reduction or a scan, `out` must have the result's shape, and may have any dtype."""
+    if np.shape(out) != result.shape:
+        raise ValueError(f"output parameter has shape {np.shape(out)}, but the result has shape {result.shape}")
+    write_result(out, result, "reduce", "unsafe")
+
+
 def as_mask(where: Any, device: Any) -> Node:
     mask = as_node(where, device)
     if mask.dtype.kind != "b" and mask.ndim:

@@ -1,0 +1,153 @@
+"""Totals by bin: `bincount` and histograms."""
+
+import operator
+import warnings
+from typing import Any
+
+import numpy as np
+
+from .. import dtypes, ops
+from ..dtypes import BOOL, FLOAT64, INT32, INT64, DType
+from ..engine import cells
+from ..engine.cells import Cell
+from ..engine.evaluate import evaluate_together
+from ..engine.transfer import to_numpy
+from ..graph import Node
+from ..layout import Layout
+from ..ops import Reduction
+from ..routines.tally import TallyByAtomics, TallyInTables, tables_shape
+from . import nodes, reductions, sorting
+from .elementwise import astype, complex_from
+from .extremes import integer_range
+from .nodes import cast, dual, dual_scalar, unary
+from .operands import as_node, upload
+from .scans import differences
+
+_UINT8, _UINT16 = np.dtype("uint8"), np.dtype("uint16")
+
+
+def tally(bins: Node, bin_count: int, weights: Node | None, dtype: DType, reduction: Reduction = ops.SUM) -> Node:
+    """For each bin below `bin_count`, its weights reduced in `dtype`, or without weights how often it occurs."""
+    if not bins.size or not bin_count:
+        return nodes.full((bin_count,), 0, dtype, bins.device)
+    if weights is not None and dtype.kind == "c":
+        parts = [unary(part, weights) for part in (ops.real, ops.imag)]
+        return complex_from(*[tally(bins, bin_count, part, dtypes.real_part(dtype)) for part in parts])
+    inputs, target = [bins] if weights is None else [bins, weights], bins.device.target
+    if target.gpu_shape:
+        return nodes.call(TallyByAtomics(reduction), inputs, (bin_count,), dtype)
+    table_count, stride = shape = tables_shape(bins.size, bin_count, target)
+    tables = nodes.call(TallyInTables(reduction), inputs, shape, dtype)
+    return reductions.fold(reduction, cells.view(tables, Layout((table_count, bin_count), (stride, 1))), 0)
+
+
+def bincount(bins: Node, weights: Node | None, minlength: int) -> Node:
+    """This waits for the device, to learn the range of `bins`."""
+    if bins.ndim != 1 or (weights is not None and weights.ndim != 1):
+        raise ValueError("bincount takes one-dimensional arrays")
+    if bins.dtype.kind not in "biu":
+        raise TypeError(f"Cannot cast array data from {bins.dtype!r} to {INT64!r} according to the rule 'safe'")
+    if (length := operator.index(minlength)) < 0:
+        raise ValueError("'minlength' must not be negative")
+    if not bins.size:
+        return nodes.full((length,), 0, INT64, bins.device)
+    if weights is not None:
+        astype(weights, FLOAT64, "safe")  # only to refuse: the tally widens as it loads
+        if weights.size != bins.size:
+            raise ValueError("The weights and list don't have the same length.")
+    bins = cast(bins, _UINT8) if bins.dtype == BOOL else bins
+    low, high = integer_range(bins, 0, length - 1)
+    if low < 0:
+        raise ValueError("'list' argument must have no negative elements")
+    return tally(bins, max(length, high + 1), weights, INT64 if weights is None else FLOAT64)
+
+
+def histogram_samples(a: Node, weights: Node | None) -> Node:
+    if weights is not None and weights.shape != a.shape:
+        raise ValueError("weights should have the same shape as a.")
+    if a.dtype != BOOL:
+        return a
+    warnings.warn(f"Converting input from bool to {np.uint8} for compatibility.", RuntimeWarning, stacklevel=3)
+    return cast(a, _UINT8)
+
+
+def bin_edges(a: Node, bins: Any, limits: Any) -> Node | np.ndarray:
+    """The edges, on the host unless they were given on the device. Without limits, a count waits for those of `a`."""
+    if isinstance(bins, str):
+        raise TypeError(f"bins must be a count or an array of edges; the estimator {bins!r} is not supported")
+    if isinstance(bins, Cell):
+        edges = as_node(bins)
+        if edges.ndim > 1:
+            raise ValueError("`bins` must be 1d, when an array")
+        if edges.ndim:
+            if to_numpy(reductions.truth(ops.SUM, dual(ops.greater, *_lower_and_upper(edges)))):
+                raise ValueError("`bins` must increase monotonically, when an array")
+            return edges
+        bins = to_numpy(edges)[()]
+    # NumPy looks only at the dtype and the extremes, so these give its very edges and errors.
+    extremes = []
+    if limits is not None:
+        limits = [to_numpy(as_node(limit))[()] if isinstance(limit, Cell) else limit for limit in limits]
+    elif a.size and not np.ndim(bins):
+        extremes = [reductions.fold(end, a) for end in (ops.MIN, ops.MAX)]
+        evaluate_together(extremes)
+    return np.histogram_bin_edges(np.array([to_numpy(end) for end in extremes], a.dtype), bins, limits)
+
+
+def _lower_and_upper(edges: Node) -> list[Node]:
+    return [cells.view(edges, Layout((max(edges.size - 1, 0),), (1,), start)) for start in (0, 1)]
+
+
+def histogram(a: Node, edges: Node | np.ndarray, weights: Node | None, density: bool) -> tuple[Node, Node]:
+    """The totals and the edges. Each bin holds its lower edge, and the last one its upper edge too."""
+    bins = _bins_by_arithmetic(a, edges) if isinstance(edges, np.ndarray) else None
+    edges = as_node(edges, a.device)
+    bins = _bins_by_search(a, edges) if bins is None else bins
+    bin_count = max(edges.size - 1, 0)
+    # Narrow bins are less to store. -1, for what lies below the edges, stays out of range.
+    bins = cast(bins, _UINT16 if bin_count < 2**16 else dtypes.position_dtype(bin_count))
+    if weights is None:
+        totals = tally(bins, bin_count, None, INT64)
+    else:
+        totals = cast(tally(bins, bin_count, weights, _weight_sum_dtype(weights)), weights.dtype)
+    if density:
+        per_width = dual(ops.divide, totals, cast(differences(edges, 1, 0, None, None), FLOAT64))
+        totals = dual(ops.divide, per_width, reductions.total(ops.SUM, totals))
+    return totals, edges
+
+
+def _weight_sum_dtype(weights: Node) -> DType:
+    """Double precision, as in NumPy, where the device has it."""
+    if weights.dtype.kind in "biu":
+        return INT64
+    return np.result_type(weights.dtype, FLOAT64 if weights.device.target.has_float64 else dtypes.FLOAT32)
+
+
+def _bins_by_search(a: Node, edges: Node) -> Node:
+    bins = dual_scalar(ops.subtract, sorting.searchsorted(edges, a, "right"), 1)
+    if not edges.size:
+        return bins
+    on_last_edge = dual(ops.equal, a, cells.view(edges, Layout((), (), edges.size - 1)))
+    return nodes.select(on_last_edge, nodes.full((), edges.size - 2, bins.dtype, a.device), bins)
+
+
+def _bins_by_arithmetic(a: Node, edges: np.ndarray) -> Node | None:
+    """A linear guess, corrected by the two edges beside it; None unless the edges are even enough for that."""
+    dtype, last = dtypes.working(np.result_type(a.dtype, edges.dtype)), edges.size - 2
+    if dtype.kind != "f" or not 0 <= last < 2**24 or not np.isfinite(edges).all():
+        return None
+    bounds = edges.astype(dtype)
+    with np.errstate(all="ignore"):
+        first, scale = bounds[0], (last + 1) / (bounds[-1] - bounds[0])
+        # The guess rises with the sample, so it is within one everywhere if it is right or one short at each edge.
+        lag = np.arange(edges.size) - np.fmin(np.fmax((bounds - first) * scale, 0), last).astype(np.int64)
+        bounds[-1] = np.nextafter(bounds[-1], np.inf)
+    if lag.min() < 0 or lag.max() > 1:
+        return None
+    a, table = cast(a, dtype), upload(bounds, a.device)
+    guess = dual_scalar(ops.multiply, dual_scalar(ops.subtract, a, first), scale)
+    guess = cast(dual_scalar(ops.fmin, dual_scalar(ops.fmax, guess, 0), last), INT32)
+    bins = dual_scalar(ops.subtract, guess, 1)
+    for edge in (guess, dual_scalar(ops.add, guess, 1)):
+        bins = dual(ops.add, bins, dual(ops.greater_equal, a, cells.gather(table, edge)))
+    return bins
