@@ -149,7 +149,9 @@ _OTHER_BUILTINS = """
 size_t get_global_id(uint) {0}; size_t get_local_id(uint) {0}; size_t get_group_id(uint) {0};
 void barrier(cl_mem_fence_flags) {0} __attribute__((convergent));
 uint atomic_inc(volatile __local uint *) {0}; uint atomic_or(volatile __local uint *, uint) {0};
-uint popcount(uint) {0};
+uint atomic_add(volatile __local uint *, uint) {0}; uint atomic_add(volatile __global uint *, uint) {0};
+uint atomic_max(volatile __local uint *, uint) {0}; uint atomic_max(volatile __global uint *, uint) {0};
+int atomic_max(volatile __global int *, int) {0}; uint popcount(uint) {0};
 """
 
 
