@@ -5,10 +5,10 @@ KERNEL $name(
     $arguments
 ) {
     $scratch
-    const int threads = 1 << p.thread_bits, thread = get_local_id(0) & (threads - 1);
+    const int thread_bits = $thread_bits, threads = 1 << thread_bits, thread = get_local_id(0) & (threads - 1);
     const int lead = $lead, gap_bits = $gap_bits, gap = 1 << gap_bits;
-    const index_t group = get_group_id(0), tile_row = p.column_tiles > 1 ? group / p.column_tiles : group;
-    const index_t my_row = tile_row * (GROUP_SIZE >> p.thread_bits) + ((int)get_local_id(0) >> p.thread_bits);
+    const index_t group = get_group_id(0), tile_row = $tile_row;
+    const index_t my_row = tile_row * (GROUP_SIZE >> thread_bits) + ((int)get_local_id(0) >> thread_bits);
     const bool live = my_row < p.rows;
     const index_t row = live ? my_row : 0;
     const index_t first = (group - tile_row * p.column_tiles) * p.tile_columns;

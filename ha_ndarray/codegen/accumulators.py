@@ -2,21 +2,22 @@
 
 from .. import ops
 from ..dtypes import BOOL, DType
-from ..schedule.ir import Accumulator
+from ..schedule.ir import Accumulator, Kernel
 from . import nodes
 from .library import Library
 from .templates import fill
 
 
 class Accumulation:
-    def __init__(self, library: Library, accumulator: Accumulator, has_lanes: bool, shared: bool) -> None:
-        """With `has_lanes`, the lanes hold parts of one result; with `shared`, so do the threads of a row."""
+    def __init__(self, library: Library, accumulator: Accumulator, has_lanes: bool, kernel: Kernel) -> None:
+        """With `has_lanes`, the lanes hold parts of one result, and on a GPU so do the threads of a row."""
         self.library = library
         self.name, self.reduction, ((self.value, self.dtype), *self.positions) = accumulator
         self.has_lanes = has_lanes
-        self.shared = shared
+        self.shared = has_lanes and kernel.gpu_shape
+        self.shuffles = kernel.shuffles
         self.state = f"{self.name}_so_far"
-        self.compensated = self.reduction is ops.SUM and self.dtype.kind in "fc"
+        self.compensated = self.reduction is ops.SUM and self.dtype.kind in "fc" and not kernel.resident
 
     def start(self) -> str:
         if self.compensated:
@@ -32,6 +33,9 @@ class Accumulation:
             return self._compete()
         if self.has_lanes:
             value = f"$choose($live_lanes<bool>(count), {value}, ${self.reduction.identity}())"
+        if self.shared:
+            # A GPU's lanes are separate registers: combining them first leaves one running state, not many.
+            value = self._over_lanes(value, self.reduction.combine, self.dtype)
         if self.compensated:
             return self._expand(f"$add_to_sum(&{self.state}, {value});")
         return self._expand(f"{self.state} = {self._op(self.reduction.combine, self.dtype)}({self.state}, {value});")
@@ -61,13 +65,19 @@ class Accumulation:
         return self._expand(text.rstrip())
 
     def _combined(self, value: str, op: ops.Op, dtype: DType) -> str:
-        if not self.has_lanes:
-            return value
-        for template in ("combine_lanes", "combine_threads")[: 1 + self.shared]:
-            name = f"{op.name}_{dtype}_{template}"
-            self.library.define(name, fill(template, name=name, combine=self._op(op, dtype)), dtype)
-            value = f"{name}({value}{', scratch, thread, threads' if template == 'combine_threads' else ''})"
+        if self.has_lanes and (self.positions or not self.shared):
+            value = self._over_lanes(value, op, dtype)
+        if self.shared:
+            combine = self._define("combine_warps" if self.shuffles else "combine_threads", op, dtype)
+            value = f"{combine}({value}, scratch, thread, threads)"
         return value
+
+    def _over_lanes(self, value: str, op: ops.Op, dtype: DType) -> str:
+        return f"{self._define('combine_lanes', op, dtype)}({value})"
+
+    def _define(self, template: str, op: ops.Op, dtype: DType) -> str:
+        name = f"{op.name}_{dtype}_{template}"
+        return self.library.define(name, fill(template, name=name, combine=self._op(op, dtype)), dtype)
 
     def _op(self, op: ops.Op, dtype: DType) -> str:
         return nodes.operation(self.library, op, (dtype, dtype), dtype)

@@ -19,6 +19,11 @@ def render(kernel: Kernel) -> str:
     )
 
 
+def _is_flat(grid: Loop) -> bool:
+    """One row with no loops inside, which always gets whole groups."""
+    return len(grid.axes) == 1 and not any(isinstance(item, Loop) for item in grid.body)
+
+
 def _unravel(row: str, axes: Sequence[tuple[str, str]]) -> str:
     lines = []
     for variable, extent in axes[:0:-1]:
@@ -43,15 +48,20 @@ class _Writer:
         if loop.has_lanes:
             row_axes, body = loop.axes[:-1], self._run(loop, "first", "stop", body)
         else:
-            row_axes, body = loop.axes, "const int count = live && thread == 0;\n" + body
+            row_axes = loop.axes
+        if kernel.resident:
+            variable, extent = next(item for item in loop.body if isinstance(item, Loop)).axes[0]
+            body = fill("resident_row", i=variable, stop=f"p.{extent}", lanes=kernel.lanes, body=body)
         return fill(
             "gpu_grid" if kernel.gpu_shape else "cpu_grid",
             name=kernel.name,
             arguments=program.arguments(self.library, kernel.buffers, "\n"),
             scratch="" if loop.has_lanes else "__local ulong2 scratch[GROUP_SIZE];",
             columns=f"p.{loop.axes[-1][1]}" if loop.has_lanes else "1",
-            gap_bits="p.thread_bits" if kernel.interleaved else "0",
+            gap_bits="thread_bits" if kernel.interleaved else "0",
             lead="thread" if kernel.interleaved else f"thread * {kernel.lanes}",
+            tile_row="group" if not loop.has_lanes else "group / p.column_tiles" if row_axes else "0",
+            thread_bits=kernel.group_size.bit_length() - 1 if _is_flat(loop) else "p.thread_bits",
             unravel=_unravel("row", row_axes),
             body=body,
         )
@@ -73,8 +83,7 @@ class _Writer:
 
     def _loop(self, loop: Loop) -> str:
         variable, extent = loop.axes[-1]
-        shared = loop.has_lanes and self.kernel.gpu_shape
-        sums = [Accumulation(self.library, each, loop.has_lanes, shared) for each in loop.accumulators]
+        sums = [Accumulation(self.library, each, loop.has_lanes, self.kernel) for each in loop.accumulators]
         body = "\n".join([self._body(loop), *(each.step() for each in sums)])
         begin, end = "0", " * ".join(f"p.{name}" for _, name in loop.axes)
         before = [each.start() for each in sums]
@@ -83,7 +92,9 @@ class _Writer:
             end = f"end_{variable}"
             before.append(f"const index_t {begin} = {_position(loop.chunk[0])};")
             before.append(f"const index_t {end} = {begin} + LESSER({length}, {total} - {begin});")
-        if len(loop.axes) == 1:
+        if self.kernel.resident:
+            text = body
+        elif len(loop.axes) == 1:
             text = self._run(loop, begin, end, body)
         else:
             text = fill(
@@ -145,6 +156,8 @@ class _Writer:
         dtype, stride = stored_as(store.dtype), self._lane_stride(store.access)
         value = store.value if dtype == store.dtype else self._call("encode", store.dtype, store.value)
         address = f"{store.buffer} + ({_position(store.access)})"
+        if stride == "0":
+            return self._call("store_strided", dtype, address, stride, "live && thread == 0", value) + ";"
         if stride == "1":
             stream = "false" if self.kernel.gpu_shape else "p.stream"
             return self._call("store", dtype, address, "count", value, stream) + ";"

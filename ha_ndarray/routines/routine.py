@@ -10,7 +10,6 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from ..dtypes import DType
-from ..graph import Form, Kind, spec_of
 from ..layout import Layout, Shape, contiguous
 from ..schedule.ir import Buffer, Template
 from ..schedule.skeleton import Skeleton
@@ -21,13 +20,12 @@ from ..target import Target
 class Workspace:
     def __init__(self, graph: Skeleton) -> None:
         self._graph = graph
-        self._device = graph.spec(0).device
-        self.target: Target = self._device.target
+        self.target: Target = graph.spec(0).device.target
         self.steps: list[Step] = []
 
     def scratch(self, shape: Shape, dtype: DType) -> Operand:
         """Memory with undefined contents, which lasts from the first step that uses it to the last."""
-        return Operand(self._graph.add(Form(Kind.CALL, spec_of(shape, dtype, self._device))), dtype, contiguous(shape))
+        return Operand(self._graph.scratch(shape, dtype), dtype, contiguous(shape))
 
     def launch(
         self,

@@ -9,6 +9,7 @@ from ..target import Target
 from . import geometry, ir, lanes, tuning
 from .fusion import TooLarge
 from .loops import Axis, Index, Scope, Term
+from .packing import pack_operands
 from .skeleton import Skeleton
 from .steps import DESTINATION, Launch
 
@@ -17,18 +18,18 @@ _INT32_REACH = 2**31 - 2**20
 _NAMED_OPS = 4
 
 
-def emit(graph: Skeleton, grid: Scope, target: Target, destination_size: int) -> Launch:
-    """The launch of a fused loop tree. `destination_size` is that of the buffer being written to, if any."""
+def emit(graph: Skeleton, grid: Scope, target: Target, destination_size: int = 0) -> list[Launch]:
+    """The launches of a fused loop tree. `destination_size` is that of the buffer being written to, if any."""
     scopes = list(grid.walk())
     nbytes, reach = _footprint(graph, scopes)
-    lane_count = lanes.lane_count(grid, target)
-    choice = lanes.arrange(grid, target, lane_count)
-    seconds = choice.cost * tuning.CPU_SECONDS_PER_COST + nbytes * tuning.CPU_SECONDS_PER_BYTE
-    groups, shape_fields = geometry.distribute(grid, choice, lane_count, seconds, target)
+    arrangement = lanes.arrange(grid, target)
+    copies = [launch for copy in pack_operands(graph, arrangement) for launch in emit(graph, copy, target)]
+    seconds = arrangement.cost * tuning.CPU_SECONDS_PER_COST + nbytes * tuning.CPU_SECONDS_PER_BYTE
+    groups, shape_fields = geometry.distribute(grid, arrangement, seconds, target)
     if not target.gpu_shape:
         shape_fields["stream"] = nbytes > target.cache_bytes * tuning.STREAMING_CACHE_SHARE
 
-    emitter = _Emitter(graph, set(choice.lane_axes))
+    emitter = _Emitter(graph, arrangement)
     loop = emitter.loop(grid, None)
     scalars = sorted(emitter.scalars.items(), key=lambda scalar: -dtypes.working(scalar[1][1]).itemsize)
     fields = emitter.offsets | emitter.fields | shape_fields
@@ -37,8 +38,10 @@ def emit(graph: Skeleton, grid: Scope, target: Target, destination_size: int) ->
         name=_name(scopes),
         gpu_shape=target.gpu_shape,
         group_size=target.group_size,
-        lanes=lane_count,
-        interleaved=target.gpu_shape and (destination_size > 0 or geometry.is_interleaved(grid, choice)),
+        lanes=arrangement.lanes,
+        resident=arrangement.resident,
+        interleaved=target.gpu_shape and not (tuning.GPU_PACKED and len(grid.axes) == 1 and not grid.children),
+        shuffles=target.nvidia and target.group_size >= 32,
         index_dtype=dtypes.INT32 if narrow else dtypes.INT64,
         buffers=tuple(emitter.buffers.values()),
         scalars=tuple(scalar for _, scalar in scalars),
@@ -61,7 +64,7 @@ def emit(graph: Skeleton, grid: Scope, target: Target, destination_size: int) ->
     )
     if launch.argument_bytes > target.argument_bytes:
         raise TooLarge
-    return launch
+    return [*copies, launch]
 
 
 def _footprint(graph: Skeleton, scopes: list[Scope]) -> tuple[int, int]:
@@ -94,9 +97,11 @@ def _name(scopes: list[Scope]) -> str:
 class _Emitter:
     """Names everything in the order of use, so that equal structures get equal signatures."""
 
-    def __init__(self, graph: Skeleton, lane_axes: set[Axis]) -> None:
+    def __init__(self, graph: Skeleton, arrangement: lanes.Arrangement) -> None:
         self.graph = graph
-        self.lane_axes = lane_axes
+        self.lane_axes = arrangement.lane_axes
+        self.resident = arrangement.resident
+        self.computed: dict[object, str] = {}
         self.variables: dict[Axis, str] = {}
         self.names: dict[Term, str] = {}
         self.buffers: dict[int, ir.Buffer] = {}
@@ -111,7 +116,7 @@ class _Emitter:
             chunk = self._access(scope.chunk[0], None), self._field(f"chunk{len(self.variables)}", scope.chunk[1])
         axes = []
         for axis in scope.axes:
-            number = len(self.variables)
+            number = len(scope.parent.axes) if scope.parent and self.resident else len(self.variables)
             self.variables[axis] = f"i{number}"
             axes.append((f"i{number}", self._field(f"n{number}", axis.extent)))
         has_lanes = bool(scope.axes) and scope.axes[-1] in self.lane_axes
@@ -122,15 +127,25 @@ class _Emitter:
             return item.stage, 0 if isinstance(item, Scope) else 1 if item.kind is Kind.BUFFER else 2
 
         items: list[Term | Scope] = [*scope.terms, *scope.children]
-        body: list[ir.Value | ir.Store | ir.Loop] = [
-            self.loop(item, lane_axis) if isinstance(item, Scope) else self._value(item, lane_axis)
-            for item in sorted(items, key=rank)
-        ]
+        body: list[ir.Value | ir.Store | ir.Loop] = []
+        for item in sorted(items, key=rank):
+            if isinstance(item, Scope):
+                body.append(self.loop(item, lane_axis))
+            elif not (self.resident and self._is_at_hand(item)):
+                body.append(self._value(item, lane_axis))
         for node, term, index in scope.outputs:
             access = self._access(index, lane_axis, DESTINATION if node == DESTINATION else None)
             body.append(ir.Store(self.names[term], term.dtype, self._buffer(node, term.dtype, True), access))
         accumulators = [ir.Accumulator(self._name(term), term.op, self._operands(term)) for term in scope.reductions]
         return ir.Loop(tuple(axes), has_lanes, tuple(body), tuple(accumulators), chunk)
+
+    def _is_at_hand(self, term: Term) -> bool:
+        """Name `term` after the same value of an earlier pass over the row, if there is one."""
+        index = term.index and (term.index.offset, *zip(map(self.variables.get, term.index.axes), term.index.strides, strict=True))
+        key = term.kind, term.dtype, term.op, self._operands(term), term.node, term.late, index
+        known = key in self.computed
+        self.names[term] = self.computed.setdefault(key, self._name(term))
+        return known
 
     def _value(self, term: Term, lane_axis: Axis | None) -> ir.Value:
         value = ir.Value(self._name(term), term.kind, term.dtype, None, self._operands(term))

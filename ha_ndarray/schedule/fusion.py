@@ -59,6 +59,7 @@ class _Fusion:
         self.terms: dict[Any, Term] = {}
         self.visited: dict[int, dict[Index, Term]] = defaultdict(dict)
         self.repeats: Counter[tuple[int, frozenset[Scope]]] = Counter()
+        self.running_axes = 0  # of the loops around the node being visited
         self.cost: dict[int, int] = {}
         self.stage: dict[int, int] = {}
         for node in graph.order(roots, stored.__contains__):
@@ -71,6 +72,7 @@ class _Fusion:
         shape = self.graph.spec(self.roots[0]).shape
         dimensions = self._add_axes(self.grid, shape)
         whole = self._walk(dimensions, layouts.contiguous(shape).strides)
+        self.running_axes = len(whole.axes)
         results = [self._visit(root, whole, 0) for root in self.roots]
         innermost = self._nest()
         for term in self.terms.values():
@@ -146,15 +148,16 @@ class _Fusion:
         # A row is still in cache when a later stage passes over it, so only repeats within a loop count.
         key = node, frozenset(axis.scope for axis in index.axes)
         repeated = self.repeats[key] * self.cost[node] >= tuning.COSTLY
-        if repeated or depth > tuning.KERNEL_DEPTH or (self.visited[node] and self._is_loop(node)):
+        if repeated or depth > tuning.KERNEL_DEPTH or (self.visited[node] and self._is_loop(node, index)):
             raise MustStore(node)
         self.repeats[key] += 1
 
-    def _is_loop(self, node: int) -> bool:
+    def _is_loop(self, node: int, index: Index) -> bool:
         if self.graph.kind(node) is not Kind.REDUCE:
             return False
         short = math.prod(self.graph.reduced_extents(node)) <= tuning.UNROLLED_REDUCTION
-        return not short or bool(self.graph.forms[node].op.beats) or self.stage[node] > 2
+        broadcast = len(index.axes) < self.running_axes
+        return not short or broadcast or bool(self.graph.forms[node].op.beats) or self.stage[node] > 2
 
     def _compute(self, node: int, index: Index, depth: int) -> Term:
         graph = self.graph
@@ -194,7 +197,7 @@ class _Fusion:
             chunk = self._through(Layout(form.spec.shape, (length, 0)), index, node), length
             kept = Layout((form.spec.shape[0], *kept.shape), (0, *kept.strides))
         start = self._through(kept, index, node)
-        if not (chunk or self._is_loop(node)):
+        if not (chunk or self._is_loop(node, index)):
             return self._unrolled(node, start, reduced, depth)
 
         key = frozenset(index.axes), reduced.shape, self.stage[node], chunk
@@ -204,7 +207,9 @@ class _Fusion:
         scope, dimensions = self.loops[key]
         within = self._walk(dimensions, reduced.strides)
         inner = Index(start.axes + within.axes, start.strides + within.strides, start.offset)
+        outside, self.running_axes = self.running_axes, len(index.axes) + len(within.axes)
         operands = tuple([self._visit(child, inner, depth) for child in inputs])
+        self.running_axes = outside
         identity = Kind.REDUCE, form.op, operands, scope
         if identity not in self.terms:
             term = Term(Kind.REDUCE, form.spec.dtype, form.op, operands, node, None, None, key[0], scope.stage)
@@ -252,7 +257,7 @@ class _Fusion:
         for node, seen in self.visited.items():
             if self.cost[node] >= tuning.COSTLY and self.graph.kind(node) is not Kind.VIEW:
                 for term in seen.values():
-                    trips = math.prod(axis.extent for axis in self._scope_of(term.axes).all_axes())
+                    trips = self._scope_of(term.axes).total_trips
                     if trips >= max(tuning.LAUNCH_ELEMENTS, tuning.BROADCAST_REUSE * self.graph.spec(node).size):
                         raise MustStore(node)
 

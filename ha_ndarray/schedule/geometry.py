@@ -2,11 +2,10 @@
 
 from typing import NamedTuple
 
-from ..graph import Kind
 from ..target import Target
 from . import tuning
 from .fusion import MustStore
-from .lanes import Choice, accesses_under, strided_accesses
+from .lanes import Arrangement, loads_in, strided_accesses
 from .loops import Scope
 
 
@@ -31,15 +30,22 @@ def power_of_two_above(count: int) -> int:
     return 1 << max(count - 1, 0).bit_length()
 
 
-def distribute(grid: Scope, choice: Choice, lanes: int, seconds: float, target: Target) -> Geometry:
-    across = choice.lane_axes[0].scope is grid
+def distribute(grid: Scope, arrangement: Arrangement, seconds: float, target: Target) -> Geometry:
+    across, lanes = arrangement.lane_axes[0].scope is grid, arrangement.lanes
     columns = grid.axes[-1].extent if across else 1
     rows = grid.size // columns
     strided = across and bool(strided_accesses(grid.axes[-1]))
     if target.gpu_shape:
-        threads = _threads_across(columns, rows, strided, target) if across else _threads_along(grid, target)
-        _fill_gpu(grid, across, threads, target)
-        tile_rows, tile_columns = target.group_size // threads, threads * lanes if across else 1
+        if across:
+            flat = len(grid.axes) == 1 and not grid.children
+            threads = target.group_size if flat else _threads_across(rows, columns, lanes, strided, target)
+            _fill_gpu(grid, ceil_div(grid.size, lanes), 1, target)
+            plenty = grid.size > 4 * lanes * target.compute_units * tuning.GPU_THREADS_PER_UNIT and not grid.children
+            tile_columns = threads * lanes * (tuning.GPU_TRIPS if plenty else 1)
+        else:
+            threads, tile_columns = _threads_along(grid, arrangement, target), 1
+            _fill_gpu(grid, grid.size * threads, threads * lanes, target)
+        tile_rows = target.group_size // threads
         shape = {"thread_bits": threads.bit_length() - 1}
     else:
         items = 1 if seconds < tuning.INLINE_SECONDS else target.compute_units * tuning.CPU_ITEMS_PER_CORE
@@ -62,9 +68,8 @@ def _cpu_tile(rows: int, columns: int, items: int, lanes: int, strided: bool) ->
     return max(1, share // columns), ceil_div(min(share, columns), lanes) * lanes
 
 
-def _threads_across(columns: int, rows: int, strided: bool, target: Target) -> int:
+def _threads_across(rows: int, columns: int, lanes: int, strided: bool, target: Target) -> int:
     """Threads along the last axis: as many as waste few lanes, and leave no rows of the group idle."""
-    lanes = tuning.GPU_LANES
     threads = min(target.group_size, power_of_two_above(ceil_div(columns, lanes)))
     fewest = min(threads, max(tuning.GPU_STRIDED_WIDTH, target.group_size // power_of_two_above(rows)))
     while threads > fewest and (strided or -columns % (threads * lanes) > columns // 8):
@@ -72,16 +77,14 @@ def _threads_across(columns: int, rows: int, strided: bool, target: Target) -> i
     return threads
 
 
-def _threads_along(grid: Scope, target: Target) -> int:
+def _threads_along(grid: Scope, arrangement: Arrangement, target: Target) -> int:
     """Threads that share a row."""
-    vectors = ceil_div(max(_run_length(child) for child in grid.children), tuning.GPU_LANES)
+    vectors = ceil_div(max(min(loop.axes[-1].extent, loop.trips) for loop in grid.children), arrangement.lanes)
+    if arrangement.resident:
+        return power_of_two_above(vectors)
     to_fill = ceil_div(target.compute_units * tuning.GPU_THREADS_PER_UNIT, grid.size)
     wanted = max(ceil_div(vectors, tuning.GPU_ROW_STEPS), min(vectors, max(to_fill, tuning.GPU_STRIDED_WIDTH)))
     return min(target.group_size, power_of_two_above(wanted))
-
-
-def _run_length(scope: Scope) -> int:
-    return min(scope.axes[-1].extent, scope.trips)
 
 
 def _steps(scope: Scope) -> int:
@@ -89,9 +92,8 @@ def _steps(scope: Scope) -> int:
     return scope.trips * max(1, sum(map(_steps, scope.children)))
 
 
-def _fill_gpu(grid: Scope, across: bool, threads: int, target: Target) -> None:
-    busy = ceil_div(grid.size, tuning.GPU_LANES) if across else grid.size * threads
-    together = 1 if across else threads * tuning.GPU_LANES
+def _fill_gpu(grid: Scope, busy: int, together: int, target: Target) -> None:
+    """`busy` threads have work, and a row's threads take `together` elements at a time."""
     steps = sum(map(_steps, grid.children)) // together
     room = target.compute_units * tuning.GPU_THREADS_PER_UNIT // busy
     if room >= 2 and steps > tuning.GPU_SERIAL_STEPS:
@@ -120,24 +122,11 @@ def _spread(grid: Scope, chunks: int, multiple: int) -> None:
 def _take_slabs(grid: Scope) -> None:
     """A walk down long columns defeats the cache, so reduce them a slab of rows at a time."""
     for child in grid.children:
-        loads = [term for term in child.terms if term.kind is Kind.BUFFER and term.index]
         if child.chunk or not child.reductions or child.children:
             continue
-        for term in loads:
-            assert term.index
-            row_bytes = abs(term.index.stride(child.axes[-1])) * term.dtype.itemsize
-            reads_all = all(term.index.stride(axis) for axis in child.all_axes())
-            if reads_all and term.index.stride(grid.axes[-1]) == 1:
+        for term, index in loads_in(child):
+            if index.stride(grid.axes[-1]) == 1 and all(index.stride(axis) for axis in child.all_axes()):
+                row_bytes = abs(index.stride(child.axes[-1])) * term.dtype.itemsize
                 length = max(tuning.SLAB_ROWS, tuning.SLAB_BYTES // row_bytes)
                 if child.size > 4 * length:
                     raise MustSplit(child.reduced_nodes(), length)
-
-
-def is_interleaved(grid: Scope, choice: Choice) -> bool:
-    """Whether GPU threads should take every n-th element, which coalesces whatever the alignment."""
-    terms = [term for scope in grid.walk() for term in scope.terms]
-    if any(term.late is not None or term.kind is Kind.GATHER for term in terms):
-        return True
-    return any(
-        index.offset or index.stride(axis) not in (0, 1) for axis in choice.lane_axes for index in accesses_under(grid)
-    )

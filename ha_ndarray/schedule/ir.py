@@ -66,7 +66,9 @@ class Kernel(NamedTuple):
     gpu_shape: bool
     group_size: int
     lanes: int
+    resident: bool  # the grid's loops take one trip each, and later ones use the values of earlier ones
     interleaved: bool  # a thread's lanes lie a row of threads apart, not side by side
+    shuffles: bool  # threads exchange values within NVIDIA's warps
     index_dtype: DType
     buffers: tuple[Buffer, ...]
     scalars: tuple[tuple[str, DType], ...]  # widest first, so that they need no padding

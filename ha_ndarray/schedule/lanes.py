@@ -8,37 +8,33 @@ from ..ops import Op
 from ..target import Target
 from . import tuning
 from .fusion import MustStore
-from .loops import Axis, Index, Scope
+from .loops import Axis, Index, Scope, Term
 
 
-class Choice(NamedTuple):
+class Arrangement(NamedTuple):
     cost: float
     lane_axes: tuple[Axis, ...]
+    lanes: int = 0
+    resident: bool = False  # a row fits in its threads' lanes, so its loops take one trip and share values
 
 
-def loads_in(scope: Scope) -> list[Index]:
-    return [term.index for term in scope.terms if term.kind is Kind.BUFFER and term.index]
+def loads_in(scope: Scope) -> list[tuple[Term, Index]]:
+    return [(term, term.index) for term in scope.terms if term.kind is Kind.BUFFER and term.index]
 
 
 def accesses_under(top: Scope) -> list[Index]:
     """The stores and loads at and beneath `top`."""
-    scopes = list(top.walk())
-    stores = [output.index for scope in scopes for output in scope.outputs]
-    return stores + [index for scope in scopes for index in loads_in(scope)]
+    stores = [output.index for scope in top.walk() for output in scope.outputs]
+    return stores + [index for scope in top.walk() for _, index in loads_in(scope)]
 
 
-def lane_count(grid: Scope, target: Target) -> int:
-    if target.gpu_shape:
-        return tuning.GPU_LANES
-    widest = max(term.dtype.alignment for scope in grid.walk() for term in scope.terms + scope.reductions)
-    return min(16, max(4, 2 * target.vector_bytes // widest))
-
-
-def arrange(grid: Scope, target: Target, lanes: int) -> Choice:
+def arrange(grid: Scope, target: Target) -> Arrangement:
     """Collapse every loop, then move its lane axis, if it has one, to the end."""
     for scope in grid.walk():
         _collapse(scope)
-    choice = _cheapest(grid, target, tuning.GPU_COALESCED if target.gpu_shape else lanes)
+    widest = max(term.dtype.alignment for scope in grid.walk() for term in scope.terms + scope.reductions)
+    lanes = min(16, max(4, (tuning.GPU_VECTOR_BYTES if target.gpu_shape else 2 * target.vector_bytes) // widest))
+    choice = _cheapest(grid, target, lanes)
     if choice.cost == math.inf:
         raise MustStore(*(node for child in grid.children for node in child.reduced_nodes()))
     for axis in choice.lane_axes:
@@ -47,7 +43,8 @@ def arrange(grid: Scope, target: Target, lanes: int) -> Choice:
         for index in strided_accesses(axis)[-1:]:
             others.sort(key=lambda other: -abs(index.stride(other) or 2**63))
         axis.scope.axes = [*others, axis]
-    return choice
+    resident = target.gpu_shape and _fits_in_registers(grid, choice, target)
+    return choice._replace(lanes=tuning.RESIDENT_LANES if resident else lanes, resident=resident)
 
 
 def strided_accesses(axis: Axis) -> list[Index]:
@@ -57,6 +54,24 @@ def strided_accesses(axis: Axis) -> list[Index]:
         for index in accesses_under(axis.scope)
         if any(0 < abs(index.stride(other)) < abs(index.stride(axis)) for other in axis.scope.axes)
     ]
+
+
+def is_worth_packing(scope: Scope, term: Term, index: Index, lane_axis: Axis) -> bool:
+    """Whether a strided operand is small, and read so often that a copy with contiguous lanes pays."""
+    size = math.prod(axis.extent for axis in scope.all_axes() if index.stride(axis))
+    reread = scope.total_trips >= max(tuning.PACKED_REUSE * size, tuning.PACKED_TRIPS)
+    strided = index.stride(lane_axis) not in (0, 1)
+    return strided and reread and size * term.dtype.itemsize <= tuning.PACKED_BYTES
+
+
+def _fits_in_registers(grid: Scope, choice: Arrangement, target: Target) -> bool:
+    loops = grid.children
+    if len(loops) < 2 or choice.lane_axes[0].scope is grid:
+        return False
+    plain = all(len(loop.axes) == 1 and not loop.chunk and not loop.children for loop in loops)
+    light = sum(_own_cost(loop, None, target) for loop in loops) <= tuning.RESIDENT_COST
+    length = loops[0].size
+    return plain and light and all(loop.size == length <= target.group_size * tuning.RESIDENT_LANES for loop in loops)
 
 
 def _collapse(scope: Scope) -> None:
@@ -76,24 +91,34 @@ def _collapse(scope: Scope) -> None:
     scope.axes = merged
 
 
-def _cheapest(scope: Scope, target: Target, width: int) -> Choice:
+def _cheapest(scope: Scope, target: Target, lanes: int) -> Arrangement:
     """The best way to run the whole loop once."""
     options = []
+    width = tuning.GPU_COALESCED if target.gpu_shape else lanes
     chunk_starts = [child.chunk[0] for child in scope.children if child.chunk]
-    size = scope.trips
     for axis in reversed(scope.axes):
         if not any(start.stride(axis) for start in chunk_starts):
-            run = min(axis.extent, size)
+            run = min(axis.extent, scope.trips)
             cost = -(-run // width) * _body_cost(scope, axis, target) + tuning.LOOP_ENTRY
             if run % width and not target.gpu_shape:
                 cost += tuning.PARTIAL_VECTOR * _access_count(scope, axis)
-            options.append(Choice(size / run * cost + tuning.COMBINE_LANES * len(scope.reductions), (axis,)))
+            cost = scope.trips / run * cost + tuning.COMBINE_LANES * len(scope.reductions)
+            options.append(Arrangement(cost * _idleness(scope, scope.size / lanes, target), (axis,)))
     # Threads that combine their results meet at barriers, which is too slow inside another loop.
     if scope.children and not (target.gpu_shape and scope.parent):
-        inner = [_cheapest(child, target, width) for child in scope.children]
-        cost = _own_cost(scope, None, target) + sum(choice.cost for choice in inner)
-        options.append(Choice(size * cost, tuple(axis for choice in inner for axis in choice.lane_axes)))
-    return min(options, key=lambda choice: choice.cost, default=Choice(math.inf, ()))
+        inner = [_cheapest(child, target, lanes) for child in scope.children]
+        cost = scope.trips * (_own_cost(scope, None, target) + sum(choice.cost for choice in inner))
+        threads = scope.size * min(target.group_size, max(child.trips for child in scope.children) / lanes)
+        lane_axes = tuple(axis for choice in inner for axis in choice.lane_axes)
+        options.append(Arrangement(cost * _idleness(scope, threads, target), lane_axes))
+    return min(options, key=lambda choice: choice.cost, default=Arrangement(math.inf, ()))
+
+
+def _idleness(scope: Scope, threads: float, target: Target) -> float:
+    """How much longer a GPU takes for having only so many threads; splitting the reduction caps that."""
+    if not target.gpu_shape or scope.parent or not scope.children:
+        return 1
+    return min(max(target.compute_units * tuning.GPU_THREADS_PER_UNIT / 2 / threads, 1), tuning.SPLIT_SLOWDOWN)
 
 
 def _body_cost(scope: Scope, lane_axis: Axis, target: Target) -> float:
@@ -102,7 +127,7 @@ def _body_cost(scope: Scope, lane_axis: Axis, target: Target) -> float:
 
 
 def _access_count(scope: Scope, lane_axis: Axis) -> int:
-    own = sum(bool(index.stride(lane_axis)) for index in loads_in(scope)) + len(scope.outputs)
+    own = sum(bool(index.stride(lane_axis)) for _, index in loads_in(scope)) + len(scope.outputs)
     return own + sum(child.trips * _access_count(child, lane_axis) for child in scope.children)
 
 
@@ -113,10 +138,11 @@ def _own_cost(scope: Scope, lane_axis: Axis | None, target: Target) -> float:
             return 0
         return min(abs(stride), 32) * strided // 16 if target.gpu_shape else strided
 
+    unpacked = [i for term, i in loads_in(scope) if not (lane_axis and is_worth_packing(scope, term, i, lane_axis))]
     return (
         sum(term.op.cost if isinstance(term.op, Op) else 1 for term in scope.terms)
         + sum(6 if term.op.beats else 2 for term in scope.reductions)
         + sum(tuning.STRIDED_LOAD for term in scope.terms if term.kind is Kind.GATHER)
-        + sum(penalty(index, tuning.STRIDED_LOAD) for index in loads_in(scope))
+        + sum(penalty(index, tuning.STRIDED_LOAD) for index in unpacked)
         + sum(1 + penalty(output.index, tuning.STRIDED_STORE) for output in scope.outputs)
     )

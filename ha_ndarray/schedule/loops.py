@@ -32,6 +32,10 @@ class Scope:
     def trips(self) -> int:
         return self.chunk[1] if self.chunk else self.size
 
+    @property
+    def total_trips(self) -> int:
+        return self.trips * (self.parent.total_trips if self.parent else 1)
+
     def reduced_nodes(self) -> list[int]:
         return [term.node for term in self.reductions if term.node is not None]
 

@@ -180,7 +180,7 @@ class _Partition:
             wanted = [node for node in self.wanted if node not in self.required]
             grid = fuse(self.graph, group, stored, wanted, destination.layout if destination else None)
             result.last_reads = _reads_in_step(grid)
-            result.steps.append(emit(self.graph, grid, self.target, destination.buffer_size if destination else 0))
+            result.steps += emit(self.graph, grid, self.target, destination.buffer_size if destination else 0)
         except TooLarge:
             raise self._cut(group, stored) from None
         return {output.node for scope in grid.walk() for output in scope.outputs} - {DESTINATION} | set(group)

@@ -81,6 +81,10 @@ class Skeleton:
         self.inputs[node] = tuple(partials)
         return partials
 
+    def scratch(self, shape: Shape, dtype: DType) -> int:
+        """A new node that stands for temporary memory."""
+        return self.add(Form(Kind.CALL, spec_of(shape, dtype, self.spec(0).device)))
+
     def add(self, form: Form, inputs: tuple[int, ...] = ()) -> int:
         self.forms.append(form)
         self.inputs.append(inputs)

@@ -22,13 +22,21 @@ BROADCAST_REUSE = 4
 UNROLLED_REDUCTION = 4
 
 # Choice of the axis that lanes run along
-GPU_LANES = 4  # per thread
+GPU_VECTOR_BYTES = 32  # of the widest dtype, per thread
+RESIDENT_LANES = 16  # per thread, where a GPU keeps a whole row in registers
+RESIDENT_COST = 160
+SPLIT_SLOWDOWN = 4
 GPU_COALESCED = 32  # elements that a wavefront reads together
 STRIDED_LOAD = 12
 STRIDED_STORE = 18
 PARTIAL_VECTOR = 8  # per access
 LOOP_ENTRY = 6
 COMBINE_LANES = 20
+
+# Packing of strided operands
+PACKED_REUSE = 8
+PACKED_TRIPS = 1 << 18
+PACKED_BYTES = 16 << 20
 
 # CPU geometry
 CPU_SECONDS_PER_COST = 0.25e-9
@@ -44,6 +52,8 @@ STREAMING_CACHE_SHARE = 0.75  # kernels that touch more of the cache than this w
 GPU_GROUP_SIZE = 256
 GPU_THREADS_PER_UNIT = 2048
 GPU_STRIDED_WIDTH = 8  # threads across a group that reads a transposed operand
+GPU_TRIPS = 1  # vectors per thread of a large map, which share the cost of finding its place
+GPU_PACKED = False
 GPU_ROW_STEPS = 4  # vectors per thread at which a row gets more threads
 GPU_SERIAL_STEPS = 64  # per thread, beyond which an idle GPU splits a reduction
 GPU_SPEEDUP = 8  # over one CPU core, per compute unit; on the low side, as it only decides how to wait

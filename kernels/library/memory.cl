@@ -3,14 +3,9 @@
 //: load_strided for real
 INLINE $T $load_strided(__global const $S *from, index_t stride, int count) {
     $L v = {($T)(0)};
-#if GPU_SHAPE
+    if (!GPU_SHAPE && count < $N) return $load_some(from, stride, count);
     #pragma unroll
     for (int l = 0; l < $N; l++) if (l < count) v.lane[l] = from[l * stride];
-#else
-    if (count < $N) return $load_some(from, stride, count);
-    #pragma unroll
-    for (int l = 0; l < $N; l++) v.lane[l] = from[l * stride];
-#endif
     return v.vector;
 }
 
