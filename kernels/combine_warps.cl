@@ -1,7 +1,6 @@
 // `combine_threads` for NVIDIA, whose warps of 32 threads exchange values without memory or barriers.
 
 INLINE $T $name($T v, __local ulong2 *scratch, int thread, int threads) {
-    v = $splat($first_lane(v));
     #pragma unroll
     for (int distance = 1; distance < 32; distance *= 2)
         if (distance < threads) v = $combine(v, $splat($from_thread($first_lane(v), get_local_id(0) ^ distance)));
@@ -15,5 +14,5 @@ INLINE $T $name($T v, __local ulong2 *scratch, int thread, int threads) {
         for (int distance = 1; distance < GROUP_SIZE / 32; distance *= 2)
             if (distance < threads / 32) v = $combine(v, $splat($from_thread($first_lane(v), thread ^ distance)));
     }
-    return v;
+    return $splat($first_lane(v));
 }

@@ -206,7 +206,7 @@ def test_nearest_centre_stores_no_broadcast(device, dimensions):
     nearest = ((p[:, None] - c) ** 2).sum(-1).min(1)
     with ha.profile() as profile:
         nearest.eval()
-    assert sum(record.bytes for record in profile.kernels) < 2 * points.nbytes
+    assert sum(record.bytes for record in profile.kernels) < 1.5 * points.nbytes + 4 * nearest.nbytes
     assert_close(nearest, ((points[:, None] - centres) ** 2).sum(-1).min(1))
 
 

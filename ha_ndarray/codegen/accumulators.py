@@ -15,7 +15,7 @@ class Accumulation:
         self.name, self.reduction, ((self.value, self.dtype), *self.positions) = accumulator
         self.has_lanes = has_lanes
         self.shared = has_lanes and kernel.gpu_shape
-        self.shuffles = kernel.shuffles
+        self.shuffles = kernel.nvidia and kernel.group_size >= 32
         self.state = f"{self.name}_so_far"
         self.compensated = self.reduction is ops.SUM and self.dtype.kind in "fc" and not kernel.resident
 

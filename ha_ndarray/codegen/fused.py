@@ -12,7 +12,7 @@ from .templates import fill
 
 
 def render(kernel: Kernel) -> str:
-    library = Library(kernel.lanes)
+    library = Library(kernel.lanes, kernel.nvidia)
     text = _Writer(kernel, library).grid()
     return program.assemble(
         library, text, kernel.gpu_shape, kernel.group_size, kernel.index_dtype, kernel.scalars, kernel.fields

@@ -1,6 +1,7 @@
 """Instantiates the functions of `kernels/library` for the dtypes and lane count of one program.
 
-A line `//: name for groups` starts a function; the most specific dtype group wins. In its text, and in
+A line `//: name for groups` starts a function; the most specific dtype group wins, and on NVIDIA's
+GPUs one with the prefix `nvidia_` comes first. In its text, and in
 op bodies, these stand for something of the current dtype:
 
     $T  vector type      $S  scalar type      $M  type in memory      $L  union of $T and its lanes
@@ -48,7 +49,8 @@ def _related(dtype: DType, suffix: str | None) -> DType:
 class Library:
     """Collects the definitions that one program needs, each after those that it uses."""
 
-    def __init__(self, lanes: int) -> None:
+    def __init__(self, lanes: int, nvidia: bool = False) -> None:
+        self.prefixes = ("nvidia_", "") if nvidia else ("",)
         self.lanes = lanes
         self.uses_float64 = False
         self._definitions: dict[str, str] = {}
@@ -68,7 +70,7 @@ class Library:
         functions = _functions()
         if (name, dtype.name) not in functions:
             dtype = dtypes.working(dtype)
-        for group in dtypes.groups(dtype):
+        for group in [prefix + group for prefix in self.prefixes for group in dtypes.groups(dtype)]:
             if (name, group) in functions:
                 return self.define(f"ha_{name}_{dtype.name}", functions[name, group], dtype)
         raise NotImplementedError(f"the kernel library has no function {name} for {dtype}")

@@ -99,7 +99,5 @@ def _reduction_and_dtype(method: str, results: Sequence[Op], a: Node, dtype: Any
     if result == BOOL != operand and dtype is not None:
         raise TypeError(f"{op.name} cannot {method} in {operand}")
     if (reduction := reductions.reduction_of(op, result)) is None:
-        raise TypeError(
-            f"{op.name}.{method} is not supported; the op must be associative and commutative"
-        )
+        raise TypeError(f"{op.name}.{method} is not supported; the op must be associative and commutative")
     return reduction, result

@@ -54,6 +54,7 @@ class Workspace:
         signature = Template(
             name=f"ha_{template.replace('/', '_')}",
             file=f"routines/{template}",
+            nvidia=self.target.nvidia,
             dtype=dtype,
             gpu_shape=self.target.gpu_shape,
             group_size=group_size or self.target.group_size,

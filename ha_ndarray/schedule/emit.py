@@ -41,7 +41,7 @@ def emit(graph: Skeleton, grid: Scope, target: Target, destination_size: int = 0
         lanes=arrangement.lanes,
         resident=arrangement.resident,
         interleaved=target.gpu_shape and not (tuning.GPU_PACKED and len(grid.axes) == 1 and not grid.children),
-        shuffles=target.nvidia and target.group_size >= 32,
+        nvidia=target.nvidia,
         index_dtype=dtypes.INT32 if narrow else dtypes.INT64,
         buffers=tuple(emitter.buffers.values()),
         scalars=tuple(scalar for _, scalar in scalars),
@@ -141,7 +141,10 @@ class _Emitter:
 
     def _is_at_hand(self, term: Term) -> bool:
         """Name `term` after the same value of an earlier pass over the row, if there is one."""
-        index = term.index and (term.index.offset, *zip(map(self.variables.get, term.index.axes), term.index.strides, strict=True))
+        index = term.index and (
+            term.index.offset,
+            *zip(map(self.variables.get, term.index.axes), term.index.strides, strict=True),
+        )
         key = term.kind, term.dtype, term.op, self._operands(term), term.node, term.late, index
         known = key in self.computed
         self.names[term] = self.computed.setdefault(key, self._name(term))

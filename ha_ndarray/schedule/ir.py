@@ -68,7 +68,7 @@ class Kernel(NamedTuple):
     lanes: int
     resident: bool  # the grid's loops take one trip each, and later ones use the values of earlier ones
     interleaved: bool  # a thread's lanes lie a row of threads apart, not side by side
-    shuffles: bool  # threads exchange values within NVIDIA's warps
+    nvidia: bool
     index_dtype: DType
     buffers: tuple[Buffer, ...]
     scalars: tuple[tuple[str, DType], ...]  # widest first, so that they need no padding
@@ -81,6 +81,7 @@ class Template(NamedTuple):
 
     name: str
     file: str
+    nvidia: bool
     dtype: DType
     gpu_shape: bool
     group_size: int

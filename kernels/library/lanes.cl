@@ -91,18 +91,3 @@ INLINE $T $one(void) { return $splat(1); }
 
 //: one for complex
 INLINE $T $one(void) { return $complex($one<real>(), $zero<real>()); }
-
-//: from_thread for any
-// NVIDIA only: the value that another thread of this warp passes. All 32 must call it together.
-INLINE $S $from_thread($S mine, int other) {
-    union { $S value; uint word[(sizeof($S) + 3) / 4]; } passed;
-    passed.word[0] = 0;
-    passed.value = mine;
-    #pragma unroll
-    for (int w = 0; w < (sizeof($S) + 3) / 4; w++) {
-        uint word = passed.word[w];
-        __asm__ volatile("shfl.sync.idx.b32 %0, %0, %1, 31, 0xffffffff;" : "+r"(word) : "r"(other));
-        passed.word[w] = word;
-    }
-    return passed.value;
-}

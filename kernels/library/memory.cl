@@ -5,7 +5,7 @@ INLINE $T $load_strided(__global const $S *from, index_t stride, int count) {
     $L v = {($T)(0)};
     if (!GPU_SHAPE && count < $N) return $load_some(from, stride, count);
     #pragma unroll
-    for (int l = 0; l < $N; l++) if (l < count) v.lane[l] = from[l * stride];
+    for (int l = 0; l < $N; l++, from += stride) if (l < count) v.lane[l] = *from;
     return v.vector;
 }
 
@@ -35,7 +35,7 @@ INLINE void $store_strided(__global $S *to, index_t stride, int count, $T value)
     if (GPU_SHAPE || count == $N) {
         const $L v = {value};
         #pragma unroll
-        for (int l = 0; l < $N; l++) if (l < count) to[l * stride] = v.lane[l];
+        for (int l = 0; l < $N; l++, to += stride) if (l < count) *to = v.lane[l];
     } else {
         const $L v = {value};
         #pragma nounroll
