@@ -14,7 +14,7 @@ import scipy.special
 
 import ha_ndarray as ha
 
-MPMATH_POINTS = 6000
+MPMATH_SHARE = 40  # it gets one point in this many
 HAS_LONG_DOUBLE = np.finfo(np.longdouble).nmant > np.finfo(np.float64).nmant
 
 
@@ -111,10 +111,10 @@ def true_values(name: str, arguments: list[np.ndarray]) -> tuple[np.ndarray, np.
         wide = ufunc(*[x.astype(np.float64 if dtype == np.float32 else np.longdouble) for x in arguments])
         nearest = wide.astype(dtype)
         return nearest, ((wide - nearest) / ulp(nearest)).astype(np.float64)
-    nearest = ufunc(*[x[:MPMATH_POINTS] for x in arguments])
+    nearest = ufunc(*[x[: len(x) // MPMATH_SHARE] for x in arguments])
     rest = np.zeros_like(nearest)
     with mpmath.workprec(80):
-        for at in np.flatnonzero(np.isfinite(nearest) & np.isfinite(arguments).all(axis=0)[:MPMATH_POINTS]):
+        for at in np.flatnonzero(np.isfinite(nearest) & np.isfinite(arguments).all(axis=0)[: len(nearest)]):
             exact = FUNCTIONS[name].exact(*[mpmath.mpf(x[at]) for x in arguments])
             nearest[at] = exact
             rest[at] = (exact - nearest[at]) / ulp(nearest[at])

@@ -123,10 +123,10 @@ INLINE $T $boxed($T z) {
 }
 
 //: product_with_infinities for complex
-// C's product, in which an infinite factor gives an infinity where the formula gives two NaNs.
+// C's product, in which an infinite term gives an infinity where the formula gives two NaNs.
 INLINE $T $product_with_infinities($T a, $T b) {
     const $T plain = $unfused_multiply(a, b);
-    const $I infinite = ($larger_part(a) == INFINITY) | ($larger_part(b) == INFINITY);
+    const $I infinite = $larger_part(a) * $larger_part(b) == INFINITY;
     return $where(infinite & (plain.re != plain.re) & (plain.im != plain.im),
                   $scaled($unfused_multiply($boxed(a), $boxed(b)), $highest<real>()), plain);
 }

@@ -97,7 +97,7 @@ INLINE $T $arccosh($T z) {
 // Far out, the real part is that of 1 / z. Beside the poles, the squared distance to them would underflow.
 INLINE $T $arctanh($T z) {
     const $T<real> x = fabs(z.re), y = fabs(z.im), gap = 1 - x, larger = $larger_part(z);
-    const $I far = $dwarfs_one<real>(larger), pole = (gap == 0) & $is_tiny<real>(y);
+    const $I far = larger > $K(0x1p56), pole = (gap == 0) & $is_tiny<real>(y);
     const $T<real> half_size = $hypot<real>($K(0.5) * x, $K(0.5) * y);
     $T<real> re = pole ? $K(0.5) * ($ln2<real> - $log<real>(y))
                        : $K(0.25) * $log1p<real>(4 * x / fma(gap, gap, y * y));
