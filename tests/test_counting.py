@@ -55,12 +55,14 @@ def test_samples_on_and_beside_the_edges(device, dtype):
     check_histogram(a, 997, (-0.3, 7.1))
 
 
-@pytest.mark.parametrize("bins", [[-np.inf, -1, 0, 0, 0.5, 3, 3], [-2, 0, 1, np.inf], [1.0], [], 70_000])
+@pytest.mark.parametrize(
+    "bins", [[-np.inf, -1, 0, 0, 0.5, 3, 3], [-2, 0, 1, np.inf], [-7, 0, 0.1, 1, 4], [1.0], [], 70_000]
+)
 def test_bins(device, bins):
     check_histogram(np.append(sample((40, 5)).round(), [np.nan, np.inf]), bins, (-5, 5))
 
 
-def test_edges_on_the_device():
+def test_edges_on_the_device(device):
     a, edges = sample(99), np.array([-3, -1, 0.1, 8])
     assert_same(ha.histogram(a, ha.asarray(edges))[0], np.histogram(a, edges)[0])
     with pytest.raises(ValueError, match="monotonically"):

@@ -24,6 +24,7 @@ from .operands import as_node, upload
 from .scans import differences
 
 _UINT8, _UINT16 = np.dtype("uint8"), np.dtype("uint16")
+_MOST_GRID_STEPS = 1 << 18  # a finer table of edges falls out of the cache
 
 
 def tally(bins: Node, bin_count: int, weights: Node | None, dtype: DType, reduction: Reduction = ops.SUM) -> Node:
@@ -72,14 +73,14 @@ def histogram_samples(a: Node, weights: Node | None) -> Node:
 
 
 def bin_edges(a: Node, bins: Any, limits: Any) -> Node | np.ndarray:
-    """The edges, on the host unless they were given on the device. Without limits, a count waits for those of `a`."""
+    """The edges, on the host unless they were given on a GPU. Without limits, a count waits for those of `a`."""
     if isinstance(bins, str):
         raise TypeError(f"bins must be a count or an array of edges; the estimator {bins!r} is not supported")
     if isinstance(bins, Cell):
         edges = as_node(bins)
         if edges.ndim > 1:
             raise ValueError("`bins` must be 1d, when an array")
-        if edges.ndim:
+        if edges.ndim and not edges.device.target.host_memory:
             if to_numpy(reductions.truth(ops.SUM, dual(ops.greater, *_lower_and_upper(edges)))):
                 raise ValueError("`bins` must increase monotonically, when an array")
             return edges
@@ -100,7 +101,7 @@ def _lower_and_upper(edges: Node) -> list[Node]:
 
 def histogram(a: Node, edges: Node | np.ndarray, weights: Node | None, density: bool) -> tuple[Node, Node]:
     """The totals and the edges. Each bin holds its lower edge, and the last one its upper edge too."""
-    bins = _bins_by_arithmetic(a, edges) if isinstance(edges, np.ndarray) else None
+    bins = _bins_by_grid(a, edges) if isinstance(edges, np.ndarray) else None
     edges = as_node(edges, a.device)
     bins = _bins_by_search(a, edges) if bins is None else bins
     bin_count = max(edges.size - 1, 0)
@@ -131,23 +132,35 @@ def _bins_by_search(a: Node, edges: Node) -> Node:
     return nodes.select(on_last_edge, nodes.full((), edges.size - 2, bins.dtype, a.device), bins)
 
 
-def _bins_by_arithmetic(a: Node, edges: np.ndarray) -> Node | None:
-    """A linear guess, corrected by the two edges beside it; None unless the edges are even enough for that."""
-    dtype, last = dtypes.working(np.result_type(a.dtype, edges.dtype)), edges.size - 2
-    if dtype.kind != "f" or not 0 <= last < 2**24 or not np.isfinite(edges).all():
+def _bins_by_grid(a: Node, edges: np.ndarray) -> Node | None:
+    """Round each sample to a point of an even grid, and compare it with the one edge that rounds to that point.
+
+    Rounding keeps the order, so this is exact. It gives None where no small grid parts all the edges.
+    """
+    dtype = dtypes.working(np.result_type(a.dtype, edges.dtype))
+    if dtype.kind != "f" or not 2 <= edges.size <= _MOST_GRID_STEPS:
         return None
-    bounds = edges.astype(dtype)
     with np.errstate(all="ignore"):
-        first, scale = bounds[0], (last + 1) / (bounds[-1] - bounds[0])
-        # The guess rises with the sample, so it is within one everywhere if it is right or one short at each edge.
-        lag = np.arange(edges.size) - np.fmin(np.fmax((bounds - first) * scale, 0), last).astype(np.int64)
+        bounds = edges.astype(dtype)
+        first, span = bounds[0], bounds[-1] - bounds[0]
+        needed = np.ceil(2 * span / np.diff(bounds).min())
+        if not needed <= _MOST_GRID_STEPS:
+            return None
+        for steps in (edges.size - 1, int(needed)):
+            scale = steps / span
+            points = np.fmin(np.fmax(np.rint((bounds - first) * scale), 0), steps).astype(np.int32)
+            if (np.diff(points) > 0).all():
+                break
+        else:
+            return None
         bounds[-1] = np.nextafter(bounds[-1], np.inf)
-    if lag.min() < 0 or lag.max() > 1:
-        return None
-    a, table = cast(a, dtype), upload(bounds, a.device)
-    guess = dual_scalar(ops.multiply, dual_scalar(ops.subtract, a, first), scale)
-    guess = cast(dual_scalar(ops.fmin, dual_scalar(ops.fmax, guess, 0), last), INT32)
-    bins = dual_scalar(ops.subtract, guess, 1)
-    for edge in (guess, dual_scalar(ops.add, guess, 1)):
-        bins = dual(ops.add, bins, dual(ops.greater_equal, a, cells.gather(table, edge)))
-    return bins
+    edge_at = np.full(steps + 1, np.nan, dtype)
+    edge_at[points] = bounds
+
+    a = cast(a, dtype)
+    point = unary(ops.rint, dual_scalar(ops.multiply, dual_scalar(ops.subtract, a, first), scale))
+    point = edges_before = cast(dual_scalar(ops.fmin, dual_scalar(ops.fmax, point, 0), steps), INT32)
+    if steps >= edges.size:
+        edges_before = cells.gather(upload(np.searchsorted(points, np.arange(steps + 1)), a.device, INT32), point)
+    reaches_edge = dual(ops.greater_equal, a, cells.gather(upload(edge_at, a.device), point))
+    return dual(ops.add, dual_scalar(ops.subtract, edges_before, 1), reaches_edge)
