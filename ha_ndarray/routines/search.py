@@ -10,6 +10,9 @@ from .routine import Routine, Workspace
 
 CPU_LANES = 16
 GPU_LANES = 4
+GPU_LOCAL_LEVELS = 11  # steps of a search that read local memory
+GPU_ROUNDS = 16  # of searches by a group, at most; more repay filling its local memory
+GPU_GROUPS_PER_UNIT = 8
 _SECONDS_PER_STEP = 1e-9
 
 
@@ -24,17 +27,21 @@ class Search(Routine):
         ordered, values = inputs
         length, count, target = ordered.layout.size, values.layout.size, work.target
         seconds = count * length.bit_length() * _SECONDS_PER_STEP
-        lanes = run = GPU_LANES if target.gpu_shape else CPU_LANES
-        if not target.gpu_shape:
-            run *= ceil_div(count, lanes * target.compute_units * tuning.CPU_ITEMS_PER_CORE)
+        lanes = GPU_LANES if target.gpu_shape else CPU_LANES
+        per_round = lanes * target.group_size
+        if target.gpu_shape:
+            rounds = min(ceil_div(count, per_round * target.compute_units * GPU_GROUPS_PER_UNIT), GPU_ROUNDS)
+        else:
+            rounds = ceil_div(count, per_round * target.compute_units * tuning.CPU_ITEMS_PER_CORE)
         work.launch(
             "search",
             values.dtype,
             reads={"sorted": ordered, "values": values},
             writes={"places": output},
-            groups=ceil_div(count, run * target.group_size),
+            groups=ceil_div(count, rounds * per_round),
             seconds=seconds,
-            fields={"length": length, "count": count, "run": run},
+            fields={"length": length, "count": count, "span": rounds * per_round},
             lanes=lanes,
+            levels=GPU_LOCAL_LEVELS if target.gpu_shape and values.dtype.kind != "c" else 0,
             right=self.right,
         )
