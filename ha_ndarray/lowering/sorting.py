@@ -11,20 +11,22 @@ from numpy.lib.array_utils import normalize_axis_index
 from .. import dtypes, ops
 from ..dtypes import BOOL, INT64
 from ..engine import cells
+from ..engine.transfer import to_numpy
 from ..graph import Node
+from ..layout import Layout
 from ..routines.search import Search
 from ..routines.sort import Argsort, Partition, Sort
-from . import nodes, views
-from .extremes import within
+from . import nodes, reductions, views
+from .extremes import integer_range, within
 from .nodes import cast, dual, dual_scalar, unary
-from .operands import result_dtype
+from .operands import as_nodes, result_dtype
 
 _UINT8 = np.dtype("uint8")
 
 
 def is_stable(kind: Any, order: Any, stable: bool | None) -> bool:
     """Checks NumPy's ways to choose an algorithm. Only `stable=False` gives up stability."""
-    refuse_fields(order)
+    _refuse_fields(order)
     if kind is not None:
         if not isinstance(kind, str):
             raise TypeError(f"sort kind must be str, not {type(kind).__name__}")
@@ -35,7 +37,13 @@ def is_stable(kind: Any, order: Any, stable: bool | None) -> bool:
     return stable is None or bool(stable)
 
 
-def refuse_fields(order: Any) -> None:
+def check_selection(kind: Any, order: Any) -> None:
+    _refuse_fields(order)
+    if kind != "introselect":
+        raise ValueError(f"select kind must be 'introselect' (got {kind!r})")
+
+
+def _refuse_fields(order: Any) -> None:
     if order is not None:
         raise ValueError("Cannot specify order when the array has no fields.")
 
@@ -154,8 +162,12 @@ def partition(a: Node, kth: Any, axis: int | None = -1) -> Node:
 
 
 def argpartition(a: Node, kth: Any, axis: int | None = -1) -> Node:
-    _ranks(kth, a if a.ndim else flat(a), axis)
-    return argsort(a, axis)
+    a = a if a.ndim else flat(a)
+    routine = Argsort(_ranks(kth, a, axis))
+    if a.dtype.kind == "c":
+        return argsort(a, axis)
+    order = _along(axis, lambda rows: nodes.call(routine, [rows], rows.shape, dtypes.position_dtype(rows.shape[-1])), a)
+    return _as_indices(order, axis)
 
 
 def searchsorted(ordered: Node, values: Node, side: str = "left") -> Node:
@@ -172,3 +184,42 @@ def searchsorted(ordered: Node, values: Node, side: str = "left") -> Node:
     dtype = _UINT8 if dtype == BOOL else dtypes.working(dtype)
     inputs = [cast(ordered, dtype), cast(values, dtype)]
     return within(nodes.call(Search(side == "right"), inputs, values.shape, INT64), 0, ordered.size)
+
+
+def search(a: Any, values: Any, side: str, sorter: Any) -> Node:
+    """`searchsorted` on whatever a user may pass."""
+    given = as_nodes(a, values) if sorter is None else as_nodes(a, values, sorter)
+    return searchsorted(given[0] if sorter is None else _arranged(given[0], given[2]), given[1], side)
+
+
+def _arranged(a: Node, sorter: Node) -> Node:
+    """It waits for the device to check the indices, unless they are a sort's."""
+    if sorter.dtype.kind not in "iu" or sorter.ndim != 1:
+        raise TypeError("sorter must be a one-dimensional array of integers")
+    if sorter.shape != a.shape:
+        raise ValueError("sorter.size must equal a.size")
+    low, high = integer_range(sorter, 0, a.size - 1) if a.size else (0, -1)
+    if low < 0 or high >= a.size:
+        raise ValueError("Sorter index out of range.")
+    return pick(a, cast(sorter, dtypes.position_dtype(a.size)))
+
+
+def digitize(values: Node, bins: Node, right: bool) -> Node:
+    """It waits for the device, to learn which way the bins run."""
+    if "c" in (values.dtype.kind, bins.dtype.kind):
+        raise TypeError("x and bins may not be complex")
+    if bins.ndim != 1:
+        raise ValueError(f"bins must have one dimension, found shape {bins.shape}")
+    side = "left" if right else "right"
+    earlier, later = (cells.view(bins, Layout((max(bins.size - 1, 0),), (1,), start)) for start in (0, 1))
+
+    def precedes(a: Node, b: Node) -> bool:
+        ahead = dual(ops.logical_or, dual(ops.less, a, b), dual(ops.less, unary(ops.isnan, a), unary(ops.isnan, b)))
+        return bool(to_numpy(reductions.truth(ops.SUM, ahead)))
+
+    if not precedes(later, earlier):
+        return searchsorted(bins, values, side)
+    if precedes(earlier, later):
+        raise ValueError("bins must be monotonically increasing or decreasing")
+    places = searchsorted(_reversed(bins), values, side)
+    return within(dual_scalar(ops.subtract, places, bins.size, True), 0, bins.size)

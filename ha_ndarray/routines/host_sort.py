@@ -11,7 +11,7 @@ import numpy as np
 ELEMENTS_PER_THREAD = 1 << 17
 BLOCK = 1 << 16  # elements that stay in cache from one NumPy call to the next
 PACKED_SIZE = 2048  # from this many elements, and this long a row, packed keys beat NumPy's stable argsort
-PACKED_ROW = 12
+PACKED_ROW = 8
 SELECTED_ROW = 2048  # shorter rows, or more ranks, are sooner sorted than partitioned
 SELECTED_RANKS = 8
 
@@ -35,18 +35,28 @@ def sort(cores: int, stable: bool, source: np.ndarray, result: np.ndarray) -> No
     _sort_in_place(result, threads)
     # Among equal elements, only these can be told apart.
     if negative_zeros:
-        result[result == 0] = source[source == 0]
+        _restore(lambda values: values == 0, source, result, threads)
     if stable and np.isnan(result[:, -1]).any():
-        result[np.isnan(result)] = source[np.isnan(source)]
+        _restore(np.isnan, source, result, threads)
+
+
+def _restore(test: Callable[[np.ndarray], np.ndarray], source: np.ndarray, result: np.ndarray, threads: int) -> None:
+    """Put the elements that pass the test back in their first order."""
+    found = _spread(lambda block: source[block].compress(test(source[block]).ravel()), _blocks(source), threads)
+    result[test(result)] = np.concatenate(found)
 
 
 def partition(cores: int, ranks: Sequence[int], source: np.ndarray, result: np.ndarray) -> None:
-    if source.shape[-1] < SELECTED_ROW or len(ranks) > SELECTED_RANKS or not _partitions_quickly(source):
-        sort(cores, False, source, result)
-        return
     source, result, threads = _as_rows(source), _as_rows(result), _threads(cores, source)
     _spread(lambda block: np.copyto(result[block], source[block]), _blocks(source), threads)
-    _spread(partial(_select, ranks), np.array_split(result, min(threads, len(result))), threads)
+    _partition_in_place(result, ranks, threads)
+
+
+def _partition_in_place(rows: np.ndarray, ranks: Sequence[int], threads: int) -> None:
+    if rows.shape[1] < SELECTED_ROW or len(ranks) > SELECTED_RANKS or not _partitions_quickly(rows):
+        _sort_in_place(rows, threads)
+    else:
+        _spread(partial(_select, ranks), np.array_split(rows, min(threads, len(rows))), threads)
 
 
 def _select(ranks: Sequence[int], rows: np.ndarray) -> None:
@@ -58,8 +68,11 @@ def _select(ranks: Sequence[int], rows: np.ndarray) -> None:
         _select([each - rank - 1 for each in ranks if each > rank], rows[:, rank + 1 :])
 
 
-def argsort(cores: int, source: np.ndarray, result: np.ndarray) -> None:
-    """Sorts integers that have an element's key in their high bits and its position in the low ones."""
+def argsort(cores: int, ranks: Sequence[int] | None, source: np.ndarray, result: np.ndarray) -> None:
+    """Sorts integers that have an element's key in their high bits and its position in the low ones.
+
+    With `ranks`, the order need only be a partition.
+    """
     source, result, threads = _as_rows(source), _as_rows(result), _threads(cores, source)
     length = source.shape[1]
     if source.size < PACKED_SIZE or length < PACKED_ROW or source.itemsize == 1:
@@ -67,6 +80,9 @@ def argsort(cores: int, source: np.ndarray, result: np.ndarray) -> None:
             slice(top, top + step) for step in [-(-len(source) // threads)] for top in range(0, len(source), step)
         ]
         _spread(lambda rows: np.copyto(result[rows], source[rows].argsort(kind="stable")), shares, threads)
+        return
+    if all(np.less_equal(*_neighbours(source, block)).all() for block in _blocks(source)):
+        result[...] = np.arange(length, dtype=result.dtype)
         return
     ends = (-np.inf, np.nan) if source.dtype.kind == "f" else (source.min(), source.max())
     low, high = _keys(np.array(ends, source.dtype)).tolist()
@@ -85,7 +101,10 @@ def argsort(cores: int, source: np.ndarray, result: np.ndarray) -> None:
         np.bitwise_and(packed[block], (1 << position_bits) - 1, result[block], casting="unsafe")
 
     _spread(pack, _blocks(source), threads)
-    _sort_in_place(packed, threads)
+    if ranks is None or excess > 0:
+        _sort_in_place(packed, threads)
+    else:
+        _partition_in_place(packed, ranks, threads)
     _spread(unpack, _blocks(source), threads)
     if excess > 0:
         _settle_ties(source, packed, position_bits, result, threads)
@@ -110,11 +129,9 @@ def _settle_ties(source: np.ndarray, packed: np.ndarray, position_bits: int, ord
     tied = np.zeros(source.shape, bool)
 
     def mark(block: _Block) -> None:
-        rows, columns = block
-        wider = rows, slice(columns.start, columns.stop + 1)
-        same = packed[wider][:, 1:] ^ packed[wider][:, :-1] < 1 << position_bits
+        same = np.bitwise_xor(*_neighbours(packed, block)) < 1 << position_bits
         # Neighbouring blocks share a column, so neither may write False.
-        for side in (tied[wider][:, 1:], tied[wider][:, :-1]):
+        for side in _neighbours(tied, block):
             side[same] = True
 
     _spread(mark, _blocks(source), threads)
@@ -164,8 +181,14 @@ def _blocks(rows: np.ndarray) -> list[_Block]:
     ]
 
 
+def _neighbours(rows: np.ndarray, block: _Block) -> tuple[np.ndarray, np.ndarray]:
+    """The block's elements that have a next one in their row, and those next ones."""
+    wider = rows[block[0], block[1].start : block[1].stop + 1]
+    return wider[:, :-1], wider[:, 1:]
+
+
 def _spread(function: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
-    """`function` of each item, in no particular order. The calling thread takes a share."""
+    """`function` of each item, in order. The calling thread takes a share."""
     threads = min(threads, len(items))
 
     def share(number: int) -> list[Any]:

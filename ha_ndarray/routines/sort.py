@@ -24,13 +24,15 @@ class Sort(Routine):
 
 @dataclass(frozen=True)
 class Argsort(Routine):
-    """Always stable. Its result has the narrowest dtype for positions in a row."""
+    """Stable. Its result has the narrowest dtype for positions in a row."""
 
     name = "argsort"
+    ranks: tuple[int, ...] | None = None  # if given, a partition at these will do
 
     def plan(self, work: Workspace, inputs: Sequence[Operand], output: Operand) -> None:
         if work.target.host_memory:
-            work.on_host(self.name, partial(host_sort.argsort, work.target.compute_units), inputs, [output])
+            function = partial(host_sort.argsort, work.target.compute_units, self.ranks)
+            work.on_host(self.name, function, inputs, [output])
         else:
             DeviceSort(work, inputs[0], output, with_positions=True).plan()
 
