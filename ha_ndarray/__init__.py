@@ -185,6 +185,7 @@ from .api.joining import (
 from .api.logic import all, allclose, any, array_equal, isclose
 from .api.matrices import diag, indices, meshgrid, mgrid, ogrid, outer, tril, triu
 from .api.padding import pad
+from .api.quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
 from .api.rearranging import repeat, roll, tile
 from .api.scans import (
     cumprod,
@@ -198,6 +199,19 @@ from .api.scans import (
     nancumsum,
 )
 from .api.searching import argmax, argmin, argwhere, count_nonzero, flatnonzero, nanargmax, nanargmin, nonzero, where
+from .api.sets import (
+    intersect1d,
+    isin,
+    setdiff1d,
+    setxor1d,
+    union1d,
+    unique,
+    unique_all,
+    unique_counts,
+    unique_inverse,
+    unique_values,
+)
+from .api.sorting import argpartition, argsort, digitize, lexsort, partition, searchsorted, sort
 from .api.statistics import (
     amax,
     amin,

@@ -23,6 +23,7 @@ from .lowering import (
     reductions,
     scans,
     selection,
+    sorting,
     statistics,
     ufunc_methods,
     ufuncs,
@@ -386,6 +387,22 @@ class Array(Cell):
 
     def nonzero(self) -> tuple["Array", ...]:
         return tuple(map(wrap, compaction.nonzero(read(self))))
+
+    # Sorting
+
+    def sort(self, axis: int = -1, kind: str | None = None, order: None = None, *, stable: bool | None = None) -> None:
+        """Sort in place."""
+        stable = sorting.is_stable(kind, order, stable)
+        writes.assign(window_of(self), sorting.sort(read(self), operator.index(axis), stable=stable))
+
+    def argsort(
+        self, axis: int | None = -1, kind: str | None = None, order: None = None, *, stable: bool | None = None
+    ) -> "Array":
+        sorting.is_stable(kind, order, stable)
+        return wrap(sorting.argsort(read(self), axis))
+
+    def searchsorted(self, v: Any, side: str = "left", sorter: Any = None) -> "Array":
+        return wrap(sorting.search(self, v, side, sorter))
 
     # Elementwise methods and operators
 

@@ -46,3 +46,30 @@ def launches(*arrays):
     with ha.profile() as profile:
         ha.eval(*arrays)
     return len(profile.kernels)
+
+
+def awkward(shape, dtype, seed=0):
+    """Values from the whole range of the dtype, with many repeats, both zeros, infinities and NaNs of both signs."""
+    rng, dtype = np.random.default_rng(seed), np.dtype(dtype)
+    if dtype.kind == "b":
+        return sample(shape, dtype, seed)
+    if dtype.kind == "c":
+        return awkward((*shape, 2), np.finfo(dtype).dtype, seed).view(dtype)[..., 0]
+    if dtype.kind == "f":
+        limits = np.finfo(dtype)
+        special = [
+            0.0,
+            -0.0,
+            np.inf,
+            -np.inf,
+            np.nan,
+            -np.nan,
+            limits.max,
+            limits.smallest_subnormal,
+            1,
+            1 + limits.eps,
+        ]
+    else:
+        special = [np.iinfo(dtype).min, np.iinfo(dtype).max, 0, 1]
+    anything = rng.integers(0, 256, (*shape, dtype.itemsize), np.uint8).view(dtype)[..., 0]
+    return np.where(rng.random(shape) < 0.5, rng.choice(np.array(special, dtype), shape), anything)
