@@ -24,6 +24,7 @@ _CPU_ITEMS_PER_CORE = 4
 _CPU_CHUNK_MULTIPLE = 64  # whole pairs of vectors, and whole cache lines
 _CPU_SLAB_BYTES = 8192  # of each row that a column scan takes at a time
 _CPU_FEWEST_ROWS = 64  # in a chunk of a column scan
+_GPU_LANES = 4  # a thread of a row scan holds the square of this
 _GPU_THREADS_PER_UNIT = 8192  # that chunks are cut for; several rounds of groups even out the last one
 _GPU_BUSY_THREADS_PER_UNIT = 384  # with this many, chunks do not repay their second read
 _GPU_UNCUT_TILES = 4  # a row this short does not repay two more launches
@@ -113,7 +114,7 @@ class Scan(Routine):
 
 def _lanes(dtype: DType, target: Target) -> int:
     if target.gpu_shape:
-        return tuning.GPU_LANES
+        return _GPU_LANES
     return min(16, max(4, target.vector_bytes // dtypes.real_part(dtype).itemsize))
 
 

@@ -19,6 +19,7 @@ from .routine import Routine, Workspace
 
 _SECONDS_PER_WEIGHT = 1e-9
 _CPU_TABLE_GAP = 512  # entries, which keep one core's prefetcher off another's table
+_GPU_LANES = 4
 _GPU_GROUPS_PER_UNIT = 6
 _GPU_FEWEST_STEPS = 4  # vectors per thread
 _GPU_LOCAL_BYTES = 32768
@@ -112,7 +113,7 @@ class TallyByAtomics(Routine):
             fields={"size": table.layout.size},
         )
         local_words = min(_GPU_LOCAL_BYTES, target.local_bytes * 3 // 4) // 4
-        groups = ceil_div(count, target.group_size * tuning.GPU_LANES * _GPU_FEWEST_STEPS)
+        groups = ceil_div(count, target.group_size * _GPU_LANES * _GPU_FEWEST_STEPS)
         groups = min(groups, target.compute_units * _GPU_GROUPS_PER_UNIT)
         for terms, first_slot, words in passes:
             copies = min(_GPU_MOST_COPIES, min(local_words // words, count // groups) // bin_count)
@@ -126,6 +127,7 @@ class TallyByAtomics(Routine):
                 groups=groups,
                 seconds=count * _SECONDS_PER_WEIGHT,
                 fields=fields | geometry | {"count": count, "threads": groups * target.group_size},
+                lanes=_GPU_LANES,
                 terms=terms,
                 first_slot=first_slot,
                 local_words=local_words,

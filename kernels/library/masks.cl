@@ -12,12 +12,12 @@ INLINE uint $mask_bits(__global const $M *from, index_t count) {
 }
 
 //: count_bits for uint64
-// Clang's builtin spares PoCL from parsing its header.
+// On a CPU, Clang's builtin is one instruction.
 INLINE int $count_bits(ulong bits) {
-#ifdef __clang__
+#if !GPU_SHAPE && defined(__clang__)
     return __builtin_popcountl(bits);
 #else
-    return popcount(bits);
+    return popcount((uint)bits) + popcount((uint)(bits >> 32));
 #endif
 }
 

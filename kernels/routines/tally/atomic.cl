@@ -28,7 +28,7 @@ INLINE void merge(__global long *slot, ulong term) {
     if (!term) return;
 #if $nvidia
     // A stale read is too small, and costs only the atomic that it would have saved.
-    if (ADDS) atom_add(slot, term);
+    if (ADDS) atom_add((volatile __global ulong *)slot, term);
     else if (*low < term) atomic_max(low, (uint)term);
 #else
     if (ADDS) ADD_IN_HALVES(low, low + 1, term)
