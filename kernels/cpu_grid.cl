@@ -3,7 +3,7 @@
 KERNEL $name(
     $arguments
 ) {
-    const int thread = 0, threads = 1, lead = 0, gap_bits = 0;
+    const int thread = 0, threads = 1, thread_bits = 0;
     const bool live = true;
     const index_t item = get_global_id(0);
     const index_t top = item / p.column_tiles * p.tile_rows, bottom = LESSER(top + p.tile_rows, p.rows);

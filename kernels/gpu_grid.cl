@@ -1,4 +1,5 @@
 // The GPU shape: a group covers a tile, with 2^thread_bits threads to each of its rows.
+// A thread's lanes lie `threads` elements apart, so that reads coalesce at any alignment.
 // Rows past the end stay for the barriers, but run no lane loop and store nothing.
 
 KERNEL $name(
@@ -6,7 +7,6 @@ KERNEL $name(
 ) {
     $scratch
     const int thread_bits = $thread_bits, threads = 1 << thread_bits, thread = get_local_id(0) & (threads - 1);
-    const int lead = $lead, gap_bits = $gap_bits, gap = 1 << gap_bits;
     const index_t group = get_group_id(0), tile_row = $tile_row;
     const index_t my_row = tile_row * (GROUP_SIZE >> thread_bits) + ((int)get_local_id(0) >> thread_bits);
     const bool live = my_row < p.rows;

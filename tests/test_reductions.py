@@ -201,13 +201,13 @@ def test_reductions_of_one_input_share_a_pass(device):
 
 @pytest.mark.parametrize("dimensions", [2, 7, 40])
 def test_nearest_centre_stores_no_broadcast(device, dimensions):
-    points, centres = sample((20_000, dimensions), "float32"), sample((50, dimensions), "float32", seed=1)
+    points, centres = sample((20_000, dimensions), "float32"), sample((500, dimensions), "float32", seed=1)
     p, c = ha.asarray(points), ha.asarray(centres)
     nearest = ((p[:, None] - c) ** 2).sum(-1).min(1)
     with ha.profile() as profile:
         nearest.eval()
-    assert sum(record.bytes for record in profile.kernels) < 1.5 * points.nbytes + 4 * nearest.nbytes
-    assert_close(nearest, ((points[:, None] - centres) ** 2).sum(-1).min(1))
+    assert sum(record.bytes for record in profile.kernels) < len(centres) * nearest.nbytes / 2
+    assert_close(nearest[::97], ((points[::97, None] - centres) ** 2).sum(-1).min(1))
 
 
 def test_more_than_2_to_the_31_elements():

@@ -58,8 +58,6 @@ class _Writer:
             arguments=program.arguments(self.library, kernel.buffers, "\n"),
             scratch="" if loop.has_lanes else "__local ulong2 scratch[GROUP_SIZE];",
             columns=f"p.{loop.axes[-1][1]}" if loop.has_lanes else "1",
-            gap_bits="thread_bits" if kernel.interleaved else "0",
-            lead="thread" if kernel.interleaved else f"thread * {kernel.lanes}",
             tile_row="group" if not loop.has_lanes else "group / p.column_tiles" if row_axes else "0",
             thread_bits=kernel.group_size.bit_length() - 1 if _is_flat(loop) else "p.thread_bits",
             unravel=_unravel("row", row_axes),
@@ -112,7 +110,7 @@ class _Writer:
         if access.lane_stride is None:
             return "0"
         stride = [] if access.lane_stride == UNIT else [f"p.{access.lane_stride}"]
-        return " * ".join(stride + ["gap"] * self.kernel.interleaved) or "1"
+        return " * ".join(stride + ["threads"] * self.kernel.gpu_shape) or "1"
 
     def _call(self, function: str, dtype: DType, *arguments: str) -> str:
         return f"{self.library.function(function, dtype)}({', '.join(arguments)})"
@@ -159,6 +157,5 @@ class _Writer:
         if stride == "0":
             return self._call("store_strided", dtype, address, stride, "live && thread == 0", value) + ";"
         if stride == "1":
-            stream = "false" if self.kernel.gpu_shape else "p.stream"
-            return self._call("store", dtype, address, "count", value, stream) + ";"
+            return self._call("store", dtype, address, "count", value, "p.stream") + ";"
         return self._call("store_strided", dtype, address, stride, "count", value) + ";"

@@ -38,7 +38,7 @@ class _State:
 
 
 _small_results = WeakNodes()
-_swept_at: dict[object, int] = {}
+_low_water: dict[object, int] = {}  # the least that each pool has had in use since the last sweep
 
 
 def bounded(node: Node) -> Node:
@@ -81,9 +81,10 @@ def shrinking(node: Node, source_bytes: int) -> Node:
     if source_bytes >= max(4 * node.spec.nbytes, tuning.SMALL_SOURCE_BYTES):
         _small_results.add(node)
         pool = node.spec.device.pool
-        if pool.fresh_bytes > _swept_at.get(pool, 0) + tuning.PINNED_BYTES:
-            _swept_at[pool] = pool.fresh_bytes
+        low_water = _low_water[pool] = min(pool.used_bytes, _low_water.get(pool, 0))
+        if pool.used_bytes > low_water + tuning.PINNED_BYTES:
             _sweep()
+            _low_water[pool] = pool.used_bytes
     return bounded(node)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from .. import dtypes
-from ..engine import cells
+from ..engine import cells, storing
 from ..engine.evaluate import lock, new_buffer
 from ..graph import Node, spec_of
 from ..layout import Layout
@@ -39,6 +39,6 @@ def concatenate(parts: Sequence[Node], axis: int | None = 0, dtype: Any = None, 
         whole = cells.new_window(new_buffer(spec))
     strides, start = whole.layout.strides, 0
     for part in parts:
-        cells.store(whole.with_layout(Layout(part.shape, strides, start * strides[axis])), part)
+        storing.store(whole.with_layout(Layout(part.shape, strides, start * strides[axis])), part)
         start += part.shape[axis]
     return whole.storage

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import ops
-from ..engine import cells, transfer
+from ..engine import cells, storing, transfer
 from ..engine.cells import Cell, Window
 from ..graph import Node
 from . import elementwise, nodes
@@ -63,13 +63,13 @@ def write(window: Window, value: Node) -> None:
         value = with_part(window, cells.load(window), value)
     if known_ranges:
         known_ranges.pop(window.storage, None)
-    cells.store(window, value)
+    storing.store(window, value)
 
 
 def update(window: Window, routine: Any, inputs: Sequence[Node]) -> None:
     """Change the whole storage under the window with a routine."""
     known_ranges.pop(window.storage, None)
-    cells.update(window.base, routine, inputs)
+    storing.update(window.base, routine, inputs)
 
 
 def write_result(out: Any, result: Node, name: str, casting: Any = "same_kind", where: Any = True) -> None:

@@ -31,7 +31,8 @@ def devices() -> list[Device]:
 def _discover() -> list[Device]:
     found: list[Any] = []
     with opencl.signal_handlers_kept(), pocl.starting(), suppress(cl.Error):
-        for platform in cl.get_platforms():
+        # A runtime that is registered twice is listed twice.
+        for platform in dict.fromkeys(cl.get_platforms()):
             threads = pocl.thread_ids()
             with suppress(cl.Error):
                 listed = [device for device in platform.get_devices() if device.available and device.compiler_available]

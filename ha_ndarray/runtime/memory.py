@@ -48,6 +48,11 @@ class Pool:
         self.limit = queue.device.global_mem_size // _POOLED_SHARE
         self.idle_bytes = 0
         self.fresh_bytes = 0  # ever taken from the device
+        self._returned_bytes = 0
+
+    @property
+    def used_bytes(self) -> int:
+        return self.fresh_bytes - self._returned_bytes - self.idle_bytes
 
     def allocate(self, size: int) -> Block:
         """A block of a `size_class`."""
@@ -56,6 +61,7 @@ class Pool:
             self.idle_bytes -= size
         except LookupError:
             buffer, host = self._fresh(size)
+            self.fresh_bytes += size
         return Block(self, size, buffer, host)
 
     def share(self, host: np.ndarray) -> Block:
@@ -81,6 +87,7 @@ class Pool:
                     if self.idle_bytes > keep:
                         dropped.append(self._free.pop(size))
                         self.idle_bytes -= size * len(dropped[-1])
+                        self._returned_bytes += size * len(dropped[-1])
                 self._queue.drain()  # queued kernels may still use what is dropped
             finally:
                 self._trimming.release()
@@ -92,7 +99,6 @@ class Pool:
             raise MemoryError(
                 f"cannot allocate {size:,} bytes: an array on {device.name} has at most {self._largest:,}"
             )
-        self.fresh_bytes += size
         with suppress(MemoryError, cl.Error):
             return self._create(size)
         self.trim()

@@ -40,7 +40,6 @@ def emit(graph: Skeleton, grid: Scope, target: Target, destination_size: int = 0
         group_size=target.group_size,
         lanes=arrangement.lanes,
         resident=arrangement.resident,
-        interleaved=target.gpu_shape and not (tuning.GPU_PACKED and len(grid.axes) == 1 and not grid.children),
         nvidia=target.nvidia,
         index_dtype=dtypes.INT32 if narrow else dtypes.INT64,
         buffers=tuple(emitter.buffers.values()),

@@ -41,7 +41,9 @@ def distribute(grid: Scope, arrangement: Arrangement, seconds: float, target: Ta
             threads = target.group_size if flat else _threads_across(rows, columns, lanes, strided, target)
             _fill_gpu(grid, ceil_div(grid.size, lanes), 1, target)
             plenty = grid.size > 4 * lanes * target.compute_units * tuning.GPU_THREADS_PER_UNIT and not grid.children
-            tile_columns = threads * lanes * (tuning.GPU_TRIPS if plenty else 1)
+            tile_columns = (
+                threads * lanes * (tuning.GPU_HEAVY_TRIPS if plenty and lanes == tuning.GPU_HEAVY_LANES else 1)
+            )
         else:
             threads, tile_columns = _threads_along(grid, arrangement, target), 1
             _fill_gpu(grid, grid.size * threads, threads * lanes, target)
@@ -96,7 +98,7 @@ def _fill_gpu(grid: Scope, busy: int, together: int, target: Target) -> None:
     """`busy` threads have work, and a row's threads take `together` elements at a time."""
     steps = sum(map(_steps, grid.children)) // together
     room = target.compute_units * tuning.GPU_THREADS_PER_UNIT // busy
-    if room >= 2 and steps > tuning.GPU_SERIAL_STEPS:
+    if room >= tuning.GPU_IDLE_SHARE and steps > tuning.GPU_SERIAL_STEPS:
         _spread(grid, min(4 * room, 4 * steps // tuning.GPU_SERIAL_STEPS), together)
 
 

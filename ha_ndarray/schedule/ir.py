@@ -67,7 +67,6 @@ class Kernel(NamedTuple):
     group_size: int
     lanes: int
     resident: bool  # the grid's loops take one trip each, and later ones use the values of earlier ones
-    interleaved: bool  # a thread's lanes lie a row of threads apart, not side by side
     nvidia: bool
     index_dtype: DType
     buffers: tuple[Buffer, ...]

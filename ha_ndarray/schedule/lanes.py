@@ -32,8 +32,7 @@ def arrange(grid: Scope, target: Target) -> Arrangement:
     """Collapse every loop, then move its lane axis, if it has one, to the end."""
     for scope in grid.walk():
         _collapse(scope)
-    widest = max(term.dtype.alignment for scope in grid.walk() for term in scope.terms + scope.reductions)
-    lanes = min(16, max(4, (tuning.GPU_VECTOR_BYTES if target.gpu_shape else 2 * target.vector_bytes) // widest))
+    lanes = _lane_count(grid, target)
     choice = _cheapest(grid, target, lanes)
     if choice.cost == math.inf:
         raise MustStore(*(node for child in grid.children for node in child.reduced_nodes()))
@@ -45,6 +44,14 @@ def arrange(grid: Scope, target: Target) -> Arrangement:
         axis.scope.axes = [*others, axis]
     resident = target.gpu_shape and _fits_in_registers(grid, choice, target)
     return choice._replace(lanes=tuning.RESIDENT_LANES if resident else lanes, resident=resident)
+
+
+def _lane_count(grid: Scope, target: Target) -> int:
+    if target.gpu_shape:
+        heavy = max(_own_cost(scope, None, target) for scope in grid.walk()) > tuning.GPU_HEAVY_COST
+        return tuning.GPU_HEAVY_LANES if heavy else tuning.GPU_LANES
+    widest = max(term.dtype.alignment for scope in grid.walk() for term in scope.terms + scope.reductions)
+    return min(16, max(4, 2 * target.vector_bytes // widest))
 
 
 def strided_accesses(axis: Axis) -> list[Index]:
@@ -118,7 +125,7 @@ def _idleness(scope: Scope, threads: float, target: Target) -> float:
     """How much longer a GPU takes for having only so many threads; splitting the reduction caps that."""
     if not target.gpu_shape or scope.parent or not scope.children:
         return 1
-    return min(max(target.compute_units * tuning.GPU_THREADS_PER_UNIT / 2 / threads, 1), tuning.SPLIT_SLOWDOWN)
+    return min(max(target.compute_units * tuning.GPU_THREADS_PER_UNIT / 4 / threads, 1), tuning.SPLIT_SLOWDOWN)
 
 
 def _body_cost(scope: Scope, lane_axis: Axis, target: Target) -> float:

@@ -20,7 +20,8 @@ from .steps import DESTINATION, Launch, Operand, Step
 class Schedule:
     steps: list[Step] = field(default_factory=list)
     results: list[int] = field(default_factory=list)  # nodes that become buffers
-    # Buffers that stay pending beneath a node that is held but not stored.
+    passed_over: list[int] = field(default_factory=list)  # held nodes that a write chose not to store
+    # The nodes beneath those that are held but not stored.
     still_read: set[int] = field(default_factory=set)
     # What the last kernel reads, by view or else by buffer, and the outputs that each read keeps in step with.
     last_reads: dict[int, set[int]] = field(default_factory=dict)
@@ -33,6 +34,7 @@ class Destination:
 
     layout: Layout  # without its offset
     buffer_size: int
+    keep: bool = True  # whether held values are stored on the way
 
 
 def schedule(
@@ -60,7 +62,9 @@ class _Partition:
                 self._require(graph.inputs[node][:1])
             elif graph.kind(node) is Kind.CALL:
                 self._require([node, *(operand.position for operand in self._operands(node))])
-        self.wanted = sorted((set(roots) - self.buffers) | self._worth_keeping())
+        worth_keeping = self._worth_keeping() - set(roots)
+        self.passed_over = worth_keeping if destination and not destination.keep else set()
+        self.wanted = sorted((set(roots) - self.buffers) | worth_keeping - self.passed_over)
 
     def run(self) -> Schedule:
         while True:
@@ -160,6 +164,7 @@ class _Partition:
         pending = graph.order(outside - stored, stored.__contains__)
         result.results = sorted((outside.union(pending) & stored) - self.buffers)
         result.still_read = set(pending)
+        result.passed_over = sorted(self.passed_over - stored)
         self._donate(result, groups[-1][0])
         return result
 

@@ -2,18 +2,25 @@
 
 //: load_strided for real
 INLINE $T $load_strided(__global const $S *from, index_t stride, int count) {
-    $L v = {($T)(0)};
-    if (!GPU_SHAPE && count < $N) return $load_some(from, stride, count);
+    if (count < $N) return $load_some(from, stride, count);
+    $L v;
     #pragma unroll
-    for (int l = 0; l < $N; l++, from += stride) if (l < count) v.lane[l] = *from;
+    for (int l = 0; l < $N; l++) v.lane[l] = from[l * stride];
     return v.vector;
 }
 
 //: load_some for real
 INLINE $T $load_some(__global const $S *from, index_t stride, int count) {
     $L v = {($T)(0)};
+#if GPU_SHAPE
+    // Rereading the last element needs no branch, so the loads are in flight together.
+    const int last = count > 0 ? count - 1 : 0;
+    #pragma unroll
+    for (int l = 0; l < $N; l++) v.lane[l] = from[LESSER(l, last) * stride];
+#else
     #pragma nounroll
     for (int l = 0; l < count; l++) v.lane[l] = from[l * stride];
+#endif
     return v.vector;
 }
 
@@ -22,12 +29,7 @@ typedef struct __attribute__((packed)) { $T vector; } $unaligned;
 
 //: load for real
 INLINE $T $load(__global const $S *from, int count) {
-#if GPU_SHAPE
-    if (count == $N && (size_t)from % sizeof($T) == 0) return *(__global const $T *)from;
-#else
-    if (count == $N) return ((__global const $unaligned *)from)->vector;
-#endif
-    return $load_some(from, 1, count);
+    return count == $N ? ((__global const $unaligned *)from)->vector : $load_some(from, 1, count);
 }
 
 //: store_strided for real
@@ -46,26 +48,15 @@ INLINE void $store_strided(__global $S *to, index_t stride, int count, $T value)
 //: store for real
 // A streaming store does not read the cache line that it overwrites.
 INLINE void $store(__global $S *to, int count, $T value, bool stream) {
-    const bool aligned = (size_t)to % LESSER(sizeof($T), 128) == 0;
-    if (count < $N || (GPU_SHAPE && !aligned)) $store_strided(to, 1, count, value);
-#if GPU_SHAPE
-    else *(__global $T *)to = value;
-#else
-#ifdef __clang__
-    else if (sizeof($T) >= 32 && stream && aligned) $stream(to, value);
+    if (count < $N) $store_strided(to, 1, count, value);
+#if !GPU_SHAPE && defined(__clang__)
+    else if (sizeof($T) >= 32 && stream && (size_t)to % sizeof($T) == 0) {
+        __builtin_nontemporal_store(value, (__global $T *)to);
+        __asm__ volatile("");  // or the compiler merges the two stores, and drops the hint
+    }
 #endif
     else ((__global $unaligned *)to)->vector = value;
-#endif
 }
-
-//: stream for real
-#if !GPU_SHAPE && defined(__clang__)
-// The empty statement keeps the compiler from merging this with a plain store, which drops the hint.
-INLINE void $stream(__global $S *to, $T value) {
-    __builtin_nontemporal_store(value, (__global $T *)to);
-    __asm__ volatile("");
-}
-#endif
 
 //: gather for real
 // Positions are checked before the kernel runs; the clamp is for lanes that are out of range.

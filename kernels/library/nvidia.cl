@@ -15,29 +15,23 @@ INLINE $S $from_thread($S mine, int other) {
     return passed.value;
 }
 
-//: exp for nvidia_float
+//: exp for nvidia_float32
 INLINE $T $exp($T x) { return exp(x); }
 
-//: exp2 for nvidia_float
+//: exp2 for nvidia_float32
 INLINE $T $exp2($T x) { return exp2(x); }
 
-//: log for nvidia_float
+//: log for nvidia_float32
 INLINE $T $log($T x) { return log(x); }
 
-//: log2 for nvidia_float
+//: log2 for nvidia_float32
 INLINE $T $log2($T x) { return log2(x); }
 
-//: sin for nvidia_float
+//: sin for nvidia_float32
 INLINE $T $sin($T x) { return sin(x); }
 
-//: cos for nvidia_float
+//: cos for nvidia_float32
 INLINE $T $cos($T x) { return cos(x); }
 
-//: tanh for nvidia_float
+//: tanh for nvidia_float32
 INLINE $T $tanh($T x) { return tanh(x); }
-
-//: erf for nvidia_float
-INLINE $T $erf($T x) { return erf(x); }
-
-//: erfc for nvidia_float
-INLINE $T $erfc($T x) { return erfc(x); }

@@ -1,0 +1,153 @@
+"""Writes. A whole array is rebound, lazily; a part is overwritten at once, after its pending readers are safe."""
+
+import weakref
+from collections import deque
+from collections.abc import Sequence
+from typing import Any
+
+from ..graph import BUFFER, VIEW, Kind, Node, form_of
+from ..layout import Layout, contiguous, is_contiguous, may_overlap
+from ..schedule import tuning
+from ..schedule.partition import Destination
+from ..schedule.steps import DESTINATION
+from ..tape import reference_count
+from .cells import Cell, Window, copy_of, part_read, register, view
+from .evaluate import evaluate, execute, find_plan, lock
+from .plan import Plan
+
+# A held operand of a write is most often the statement's own temporary, as in `a[1:] += 2 * b`, and is not
+# worth storing. One that turns up in a second write is not, and a loop would recompute ever more of them.
+_passed_over: deque[weakref.ref[Node]] = deque(maxlen=16)
+
+
+def store(window: Window, value: Node) -> None:
+    """Assign `value`, which has the window's shape and dtype."""
+    base, layout = window.base, window.layout
+    if not value.spec.size:
+        return
+    with lock:
+        shape = window.storage.spec.shape
+        if value.spec.size == window.storage.spec.size and not window.shared and is_contiguous(layout):
+            base._node = view(value, contiguous(shape))
+            return
+        evaluate(window.storage)
+        if not (_store_in_step(window, value) or (_store_held_operands(value) and _store_in_step(window, value))):
+            evaluate(value)
+            _release_readers(base, layout)
+            _run_into(window, value, set())
+        if window.shared:
+            value.device.queue.wait()
+
+
+def _store_held_operands(value: Node) -> bool:
+    """Operands that must be stored anyway may serve as the temporary."""
+    held = [at for at in range(len(value.inputs)) if reference_count([value.inputs[at]]) > 1]
+    operands = [value.inputs[at] for at in held if value.inputs[at].inputs and value.inputs[at].size <= value.size]
+    for operand in operands:
+        evaluate(operand)
+    return bool(operands)
+
+
+def _readers(base: Cell) -> tuple[list[Node], bool]:
+    """The pending views and gathers of the cell's buffer, and whether anything else refers to the buffer too."""
+    assert base._node
+    block = base._node.data
+    readers = [each for each in block.readers.pending() if each.inputs[0] is base._node] if block.readers else []
+    readers = list(dict.fromkeys(readers))
+    return readers, reference_count([base._node]) > 1 + len(readers)
+
+
+def _store_in_step(window: Window, value: Node) -> bool:
+    """Write with no temporary, if the only elements still to be read are read just as they are overwritten."""
+    readers, read_whole = _readers(window.base)
+    if read_whole or len(readers) > tuning.PENDING_READERS:
+        return False
+    aliases = _overlapping(readers, window.layout, value.spec.size // 4)
+    del readers  # or they would count as held
+    return all(each == window.layout for each in aliases.values()) and _run_into(window, value, set(aliases))
+
+
+def _overlapping(readers: list[Node], layout: Layout, small: int) -> dict[int, Layout]:
+    """What each reader of `layout` reads, by its id. The `small` ones are copied out instead."""
+    overlapping = {}
+    for reader in readers:
+        if reader.inputs and may_overlap(part := part_read(reader), layout):
+            if reader.spec.size <= small:
+                evaluate(reader)
+            else:
+                overlapping[id(reader)] = part
+    return overlapping
+
+
+def _run_into(window: Window, value: Node, aliases: set[int]) -> bool:
+    """Compute `value` straight into the window, unless one of the views with ids `aliases` would be harmed."""
+    storage, layout = window.storage, window.layout
+    if window.shared or value.form.kind in (BUFFER, VIEW, Kind.SCALAR, Kind.CALL):
+        value = copy_of(value)
+    for keep in (False, True):
+        plan, nodes = find_plan([value], Destination(Layout(*layout[:2]), storage.spec.size, keep))
+        again = not keep and any(reference() in nodes for reference in _passed_over if _is_pending(reference()))
+        if not again and (not aliases or _spares(plan, nodes, aliases)):
+            break
+        del nodes
+    else:
+        return False
+    execute(plan, nodes, storage.data, layout.offset)
+    _passed_over.extend([weakref.ref(nodes[at]) for at in plan.schedule.passed_over])
+    # What `value` was computed from may be gone; from now on it reads what was written.
+    value.form, value.inputs, value.data = form_of(VIEW, value.spec, None, layout.strides), (storage,), layout.offset
+    value.weight = storage.weight + 1
+    register(value)
+    return True
+
+
+def _is_pending(node: Node | None) -> bool:
+    return bool(node and node.inputs)
+
+
+def _spares(plan: Plan, nodes: list[Node], aliases: set[int]) -> bool:
+    """Whether the plan reads each alias in step with the write, and leaves nothing that would read it later."""
+    schedule = plan.schedule
+    inside = [at for at, node in enumerate(nodes) if id(node) in aliases]
+    return len(inside) == len(aliases) and all(
+        (at not in schedule.still_read or at in schedule.results)
+        and DESTINATION in schedule.last_reads.get(at, {DESTINATION})
+        for at in inside
+    )
+
+
+def update(base: Cell, routine: Any, inputs: Sequence[Node]) -> None:
+    """Run a routine whose output is the cell's own buffer, which it changes in place."""
+    assert base._node
+    with lock:
+        evaluate(base._node)
+        for node in inputs:
+            # A view needs no copy of its own, unless `_release_readers` finds that it does.
+            evaluate(node.inputs[0] if node.form.kind is VIEW else node)
+        _release_readers(base, contiguous(base._node.shape))
+        storage = base._node
+        call = Node(form_of(Kind.CALL, storage.spec, routine, None), tuple(inputs), None, 1)
+        execute(*find_plan([call], Destination(contiguous(storage.shape), storage.size)), storage.data)
+        if storage.data.pool is None:
+            storage.device.queue.wait()
+
+
+def _release_readers(base: Cell, layout: Layout) -> None:
+    """Make the cell's buffer safe to overwrite within `layout`.
+
+    Pending readers of that part are copied out. If that is no less than the whole, the cell moves to a copy
+    and leaves the buffer to them. Either way a reader costs at most one copy of what it reads.
+    """
+    assert base._node
+    readers, read_whole = _readers(base)
+    if len(readers) <= tuning.PENDING_READERS:
+        readers = [each for each in readers if may_overlap(part_read(each), layout)]
+    if read_whole or sum(each.spec.size for each in readers) > base._node.spec.size:
+        if base._node.data.pool is None:
+            raise RuntimeError("an array that shares NumPy's memory was written while another thread read it")
+        moved = copy_of(base._node)
+        evaluate(moved)
+        base._node = moved
+    else:
+        for each in readers:
+            evaluate(each)
