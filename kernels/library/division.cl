@@ -8,10 +8,12 @@ INLINE $T $quotient($T a, $T b) {
     return a / b;
 #else
     const $T<float32> inverse = (1 - 0x1p-21f) / convert_$T<float32>(b);
-    $T whole = ($T)(0);
-    #pragma unroll
-    for (int found = 0; found < $BITS; found += 20) whole += convert_$T(convert_$T<float32>(a - whole * b) * inverse);
-    return whole - as_$T(a - whole * b >= b);
+    $T whole = ($T)(0), rest = a;
+    do {
+        whole += convert_$T(convert_$T<float32>(rest) * inverse);
+        rest = a - whole * b;
+    } while ($BITS > 20 && $any(rest >> 1 >= b));
+    return whole - as_$T(rest >= b);
 #endif
 }
 
