@@ -1,4 +1,4 @@
-"""Set functions. All but `isin` wait for the device, to learn the length of their result."""
+"""Set functions. Those whose result's length depends on the data wait for the device to learn it."""
 
 from typing import Any, NamedTuple
 

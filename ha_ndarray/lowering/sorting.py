@@ -11,6 +11,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from .. import dtypes, ops
 from ..dtypes import BOOL, INT64
 from ..engine import cells
+from ..engine.evaluate import evaluate
 from ..engine.transfer import to_numpy
 from ..graph import Node
 from ..layout import Layout
@@ -22,6 +23,7 @@ from .nodes import cast, dual, dual_scalar, unary
 from .operands import as_nodes, result_dtype
 
 _UINT8 = np.dtype("uint8")
+_PENDING_KEYS = 8  # more are sorted by one at a time, so that all share a plan
 
 
 def is_stable(kind: Any, order: Any, stable: bool | None) -> bool:
@@ -93,6 +95,8 @@ def order_of(*keys: Node) -> Node:
     first, *others = [real for key in keys for real in _real_keys(key)]
     order = nodes.call(Argsort(), [first], shape, dtype)
     for key in others:
+        if len(others) > _PENDING_KEYS:
+            evaluate(order)
         order = pick(order, nodes.call(Argsort(), [pick(key, order)], shape, dtype))
     return order
 
