@@ -1,6 +1,7 @@
 """Reductions and what is built from them, scans, sorts, gathers and random numbers."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -69,7 +70,7 @@ def _drawing(name, compute, draws, method, size, check, loop=None):
     idioms = {module: from_generator(module) for module in (ha.__name__, "numpy", "cupy")}
     idioms |= {"jax": jax_way} | _torch(torch_way)
     if loop:
-        idioms["numba"] = lambda: lambda _, run=_numba(loop)["numba"](): run(size)
+        idioms["numba"] = lambda: partial(lambda run, _: run(size), _numba(loop)["numba"]())
     return Case(name, lambda: [np.array([1])], None, idioms, check=check)
 
 

@@ -70,7 +70,7 @@ class Form:
 
 
 # Identity only speeds up lookups: an evicted entry costs a new plan, never a wrong one.
-spec_of: Callable[[Shape, DType, Placement], Spec] = lru_cache(_INTERNED)(Spec)
+spec_of: Callable[..., Spec] = lru_cache(_INTERNED)(Spec)
 form_of: Callable[[Kind, Spec, Hashable, Hashable], Form] = lru_cache(_INTERNED)(Form)
 
 

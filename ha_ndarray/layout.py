@@ -3,13 +3,13 @@
 import math
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 Shape = tuple[int, ...]
 
-_OVERLAP_SEARCH_STEPS = 1000
+_OVERLAP_SEARCH_STEPS: Any = 1000
 
 
 class Layout(NamedTuple):

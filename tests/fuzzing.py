@@ -9,6 +9,7 @@ import random
 import sys
 
 import numpy as np
+import pytest
 
 import ha_ndarray as ha
 
@@ -34,7 +35,7 @@ class Program:
             self.random.shuffle(self.names)
             for name in self.names:
                 self.compare(name)
-        except Exception as error:
+        except (Exception, pytest.fail.Exception) as error:
             error.add_note("\n".join(self.lines))
             raise
 
@@ -50,11 +51,9 @@ class Program:
         try:
             exec(line, self.reference)
         except (ValueError, IndexError, TypeError) as expected:
-            try:
+            with pytest.raises(next(kind for kind in type(expected).__mro__ if kind.__module__ == "builtins")):
                 exec(line, self.subject)
-            except type(expected) if type(expected).__module__ == "builtins" else Exception:
-                return False
-            raise AssertionError(f"NumPy raised {expected!r}") from None
+            return False
         exec(line, self.subject)
         return True
 
@@ -262,7 +261,7 @@ if __name__ == "__main__":
     for seed in range(first, first + count):
         try:
             Program(seed, analysis=seed % 2).run()
-        except Exception as error:
+        except (Exception, pytest.fail.Exception) as error:
             failures += 1
             print(f"seed {seed}: {error!r}"[:600], *error.__notes__, sep="\n", flush=True)
     print(f"{count - failures} programs agreed, {failures} did not; {ha.cache_info()}")

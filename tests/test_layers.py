@@ -19,7 +19,7 @@ LAYERS = [
     {"lowering"},
     {"ndarray"},
     {"api"},
-    {"lib", "random"},
+    {"fft", "lib", "linalg", "random"},
     {"__init__"},
     {"__main__"},
 ]

@@ -76,7 +76,9 @@ def test_overlapping_operands_behave_as_if_copied(device, statement):
     assert_same(x, a)
 
 
-@pytest.mark.parametrize("name", ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and_", "or_", "xor", "lshift", "rshift"])
+@pytest.mark.parametrize(
+    "name", ["add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "and_", "or_", "xor", "lshift", "rshift"]
+)
 def test_operators_in_every_form(name):
     forward, in_place = getattr(operator, name), getattr(operator, "i" + name.rstrip("_"))
     a, b = sample(20, "uint8") % 5 + 1, sample(20, "uint8", seed=1) % 4

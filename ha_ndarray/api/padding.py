@@ -12,9 +12,16 @@ from . import statistics
 from .creation import full, linspace
 from .elementwise import minimum
 from .joining import concatenate
+from .quantiles import median
 from .searching import where
 from .views import moveaxis
 
+_STATISTICS: dict[str, Any] = {
+    "maximum": statistics.max,
+    "minimum": statistics.min,
+    "mean": statistics.mean,
+    "median": median,
+}
 _OPTIONS = {
     "constant": {"constant_values"},
     "empty": set(),
@@ -23,7 +30,7 @@ _OPTIONS = {
     "reflect": {"reflect_type"},
     "symmetric": {"reflect_type"},
     "linear_ramp": {"end_values"},
-    **{mode: {"stat_length"} for mode in ("maximum", "minimum", "mean", "median")},
+    **{mode: {"stat_length"} for mode in _STATISTICS},
 }
 _Pairs = list[list[Any]]
 
@@ -105,8 +112,7 @@ def _computed(rows: Array, widths: list[int], mode: str, settings: list[Any]) ->
         if mode == "linear_ramp":
             sides.append(linspace(setting, inward[0], width, endpoint=False, dtype=rows.dtype))
             continue
-        reduce = {"maximum": statistics.max, "minimum": statistics.min, "mean": statistics.mean, "median": None}[mode]
-        value = reduce(inward[:setting], axis=0)
+        value = _STATISTICS[mode](inward[:setting], axis=0)
         sides.append(full((width, *value.shape), value.round() if rows.dtype.kind in "iu" else value, rows.dtype))
     return concatenate([sides[0], rows, sides[1][::-1]])
 

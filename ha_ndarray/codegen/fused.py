@@ -13,9 +13,24 @@ from .templates import fill
 
 def render(kernel: Kernel) -> str:
     library = Library(kernel.lanes, kernel.nvidia)
-    text = _Writer(kernel, library).grid()
+    text = _Writer(kernel, library, gap="threads" if kernel.gpu_shape else "").grid()
     return program.assemble(
         library, text, kernel.gpu_shape, kernel.group_size, kernel.index_dtype, kernel.scalars, kernel.fields
+    )
+
+
+def as_function(epilogue: Kernel, library: Library) -> str:
+    """The `FINISH` of a routine's kernel."""
+    *row_axes, (column, _) = epilogue.grid.axes
+    (product,) = [value for value in epilogue.grid.body if isinstance(value, Value) and value.kind is Kind.CALL]
+    return fill(
+        "epilogue",
+        arguments=program.arguments(library, epilogue.buffers, " "),
+        buffers=", ".join(buffer.name for buffer in epilogue.buffers),
+        column=column,
+        product=library.vector(product.dtype),
+        unravel=_unravel("row", row_axes),
+        body=_Writer(epilogue, library, gap="").body(epilogue.grid),
     )
 
 
@@ -38,13 +53,14 @@ def _position(access: Access) -> str:
 
 
 class _Writer:
-    def __init__(self, kernel: Kernel, library: Library) -> None:
+    def __init__(self, kernel: Kernel, library: Library, gap: str) -> None:
+        self.gap = gap  # elements between a thread's lanes, if not one
         self.kernel = kernel
         self.library = library
 
     def grid(self) -> str:
         kernel, loop = self.kernel, self.kernel.grid
-        body = self._body(loop)
+        body = self.body(loop)
         if loop.has_lanes:
             row_axes, body = loop.axes[:-1], self._run(loop, "first", "stop", body)
         else:
@@ -64,7 +80,7 @@ class _Writer:
             body=body,
         )
 
-    def _body(self, loop: Loop) -> str:
+    def body(self, loop: Loop) -> str:
         return "\n".join(
             self._loop(item)
             if isinstance(item, Loop)
@@ -82,7 +98,7 @@ class _Writer:
     def _loop(self, loop: Loop) -> str:
         variable, extent = loop.axes[-1]
         sums = [Accumulation(self.library, each, loop.has_lanes, self.kernel) for each in loop.accumulators]
-        body = "\n".join([self._body(loop), *(each.step() for each in sums)])
+        body = "\n".join([self.body(loop), *(each.step() for each in sums)])
         begin, end = "0", " * ".join(f"p.{name}" for _, name in loop.axes)
         before = [each.start() for each in sums]
         if loop.chunk:
@@ -110,7 +126,7 @@ class _Writer:
         if access.lane_stride is None:
             return "0"
         stride = [] if access.lane_stride == UNIT else [f"p.{access.lane_stride}"]
-        return " * ".join(stride + ["threads"] * self.kernel.gpu_shape) or "1"
+        return " * ".join(stride + [self.gap] * bool(self.gap)) or "1"
 
     def _call(self, function: str, dtype: DType, *arguments: str) -> str:
         return f"{self.library.function(function, dtype)}({', '.join(arguments)})"
@@ -124,6 +140,8 @@ class _Writer:
         if value.kind in (Kind.BUFFER, Kind.GATHER):
             loaded = self._load(value, stored_as(value.dtype))
             return loaded if stored_as(value.dtype) == value.dtype else self._call("decode", value.dtype, loaded)
+        if value.kind is Kind.CALL:
+            return "product"
         if value.identity:
             return self._call(value.identity, value.dtype)
         if value.kind is Kind.SCALAR:
@@ -146,7 +164,7 @@ class _Writer:
         position, stride = _position(value.access), self._lane_stride(value.access)
         if stride == "0":
             return self._call("splat", dtype, f"{value.buffer}[{position}]")
-        if stride == "1":
+        if stride == "1" and not self.kernel.gpu_shape:
             return self._call("load", dtype, f"{value.buffer} + ({position})", "count")
         return self._call("load_strided", dtype, f"{value.buffer} + ({position})", stride, "count")
 
@@ -156,6 +174,7 @@ class _Writer:
         address = f"{store.buffer} + ({_position(store.access)})"
         if stride == "0":
             return self._call("store_strided", dtype, address, stride, "live && thread == 0", value) + ";"
-        if stride == "1":
-            return self._call("store", dtype, address, "count", value, "p.stream") + ";"
+        if stride == "1" and not self.kernel.gpu_shape:
+            stream = "p.stream" if "stream" in self.kernel.fields else "false"
+            return self._call("store", dtype, address, "count", value, stream) + ";"
         return self._call("store_strided", dtype, address, stride, "count", value) + ";"

@@ -3,7 +3,7 @@
 from ..dtypes import INT64
 from ..ops import Op
 from ..schedule.ir import Template
-from . import nodes, program
+from . import fused, nodes, program
 from .library import Library
 from .templates import fill
 
@@ -19,12 +19,16 @@ def render(template: Template) -> str:
             return nodes.cast(library, *value)
         return int(value) if isinstance(value, bool) else value
 
+    epilogue = template.epilogue
+    buffers = template.buffers + (epilogue.buffers if epilogue else ())
     text = fill(
         template.file,
         name=template.name,
-        arguments=program.arguments(library, template.buffers, " "),
+        arguments=program.arguments(library, buffers, " "),
         offsets="\n".join(f"{buffer.name} += p.{buffer.name}_offset;" for buffer in template.buffers),
         **{key: text_of(value) for key, value in template.values},
     )
     kernel = library.expand(text, template.dtype)
-    return program.assemble(library, kernel, template.gpu_shape, template.group_size, INT64, (), template.fields)
+    scalars, fields = (epilogue.scalars, template.fields + epilogue.fields) if epilogue else ((), template.fields)
+    kernel = fused.as_function(epilogue, library) + kernel if epilogue else kernel
+    return program.assemble(library, kernel, template.gpu_shape, template.group_size, INT64, scalars, fields)

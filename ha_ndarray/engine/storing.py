@@ -3,6 +3,7 @@
 import weakref
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..graph import BUFFER, VIEW, Kind, Node, form_of
@@ -84,14 +85,10 @@ def _run_into(window: Window, value: Node, aliases: set[int]) -> bool:
     storage, layout = window.storage, window.layout
     if window.shared or value.form.kind in (BUFFER, VIEW, Kind.SCALAR, Kind.CALL):
         value = copy_of(value)
-    for keep in (False, True):
-        plan, nodes = find_plan([value], Destination(Layout(*layout[:2]), storage.spec.size, keep))
-        again = not keep and any(reference() in nodes for reference in _passed_over if _is_pending(reference()))
-        if not again and (not aliases or _spares(plan, nodes, aliases)):
-            break
-        del nodes
-    else:
+    found = _safe_plan(value, Destination(Layout(*layout[:2]), storage.spec.size, keep=False), aliases)
+    if found is None:
         return False
+    plan, nodes = found
     execute(plan, nodes, storage.data, layout.offset)
     _passed_over.extend([weakref.ref(nodes[at]) for at in plan.schedule.passed_over])
     # What `value` was computed from may be gone; from now on it reads what was written.
@@ -99,6 +96,15 @@ def _run_into(window: Window, value: Node, aliases: set[int]) -> bool:
     value.weight = storage.weight + 1
     register(value)
     return True
+
+
+def _safe_plan(value: Node, destination: Destination, aliases: set[int]) -> tuple[Plan, list[Node]] | None:
+    plan, nodes = find_plan([value], destination)
+    again = not destination.keep and any(each() in nodes for each in _passed_over if _is_pending(each()))
+    if not again and (not aliases or _spares(plan, nodes, aliases)):
+        return plan, nodes
+    del nodes  # or they would count as held
+    return None if destination.keep else _safe_plan(value, replace(destination, keep=True), aliases)
 
 
 def _is_pending(node: Node | None) -> bool:

@@ -44,7 +44,7 @@ def share_numpy(values: np.ndarray, device: Device) -> Window:
         return new_window(from_numpy(values, values.dtype, device))
     layout = Layout(values.shape, tuple(stride // values.itemsize for stride in values.strides))
     first, end = span(layout)
-    ascending = values[(*(slice(None, None, -1 if stride < 0 else 1) for stride in values.strides), ...)]
+    ascending = np.flip(values[None], tuple(1 + axis for axis, stride in enumerate(values.strides) if stride < 0))
     memory = np.lib.stride_tricks.as_strided(ascending, (end - first,), (values.itemsize,))
     with lock:
         node = Node(spec_of(memory.shape, values.dtype, device).stored, (), device.pool.share(memory.view(np.uint8)), 1)

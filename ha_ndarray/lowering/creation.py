@@ -94,7 +94,7 @@ def arange(start: Any, stop: Any, step: Any, dtype: Any, device: Any) -> Node:
         count = int(math.copysign(1, steps.real) > 0)
     device = discovery.find(device)
     if count <= 2 or dtype.kind == "b":
-        return upload(np.arange(start, stop, step, dtype), device)
+        return upload(np.arange(start, stop, step, dtype=dtype), device)
     # As NumPy does: the first two elements are converted, and the rest continue from those.
     first, second = np.array([start, start + step], dtype).astype(dtypes.working(dtype))
     positions = nodes.iota((count,), device)

@@ -18,7 +18,7 @@ from ..ops import Op
 from ..schedule.tuning import GRAPH_WEIGHT
 from .extremes import integer_range
 
-_FORMS = 16384
+_memoized: Any = lru_cache(16384)
 WEAK_SCALARS = (int, float, complex)
 SCALAR_TYPES = frozenset({bool, *WEAK_SCALARS, *(dtype.type for dtype in dtypes.ALL)})
 
@@ -53,7 +53,7 @@ def dual_scalar(op: Op, a: Node, scalar: Any, scalar_first: bool = False) -> Nod
     return dual_in(op, op.rule(*map(rule_dtype, operands)), *operands)
 
 
-@lru_cache(_FORMS)
+@_memoized
 def _unary_form(op: Op, a: Spec) -> Form | None:
     """None, here and below, where the operands need a cast or a closer look."""
     operand, result = op.rule(a.dtype)
@@ -62,7 +62,7 @@ def _unary_form(op: Op, a: Spec) -> Form | None:
     return form_of(Kind.UNARY, spec_of(a.shape, result, a.device), op, None)
 
 
-@lru_cache(_FORMS)
+@_memoized
 def _dual_form(op: Op, a: Spec, b: Spec) -> Form | None:
     left, right, result = op.rule(a.dtype, b.dtype)
     spec = joint_spec(result, a, b)
@@ -71,11 +71,11 @@ def _dual_form(op: Op, a: Spec, b: Spec) -> Form | None:
     return form_of(Kind.DUAL, spec, op, None)
 
 
-@lru_cache(_FORMS)
-def _dual_scalar_form(op: Op, a: Spec, scalar_type: type, scalar_first: bool) -> Form | None:
+@_memoized
+def _dual_scalar_form(op: Op, a: Spec, scalar_type: Any, scalar_first: bool) -> Form | None:
     order = slice(None, None, -1 if scalar_first else 1)
     scalar = scalar_type if scalar_type in WEAK_SCALARS else np.dtype(scalar_type)
-    *loop, result = op.rule(*(a.dtype, scalar)[order])
+    *loop, result = op.rule(*[a.dtype, scalar][order])
     operand, scalar_dtype = loop[order]
     if operand != a.dtype or not a.size or _is_special(op, *loop) or (op is ops.power and not scalar_first):
         return None
@@ -107,7 +107,7 @@ class _Mismatch(Exception):
     pass
 
 
-@lru_cache(_FORMS)
+@_memoized
 def _broadcast_shapes(*shapes: Shape) -> Shape:
     try:
         return np.broadcast_shapes(*shapes)

@@ -127,7 +127,8 @@ def select(window: Window, items: list[Any]) -> Selection:
     storage = window.storage
     dtype, device = dtypes.position_dtype(storage.size), storage.device
     layout, arrays = keep_indexed_axes(window.layout, items)
-    offsets, indexed = [], []
+    offsets: list[Node] = []
+    indexed: list[int] = []
     for array, axis, original_axis in arrays:
         axes = range(axis, axis + _width(array))
         indexed += axes

@@ -1,5 +1,6 @@
 """Copies that move or repeat elements. Each is a broadcast or a gather, so it fuses with what reads it."""
 
+import math
 import operator
 from collections.abc import Mapping
 from typing import Any
@@ -9,13 +10,16 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from .. import ops
 from ..engine import cells
-from ..engine.cells import Window
+from ..engine.cells import Cell, Window
+from ..engine.evaluate import evaluate
+from ..engine.transfer import to_numpy
 from ..graph import Node
 from ..layout import Layout, Shape, contiguous
-from . import nodes, selection, views
-from .extremes import within
+from . import nodes, scans, selection, sorting, views
+from .elementwise import astype
+from .extremes import integer_range, within
 from .nodes import dual_scalar
-from .operands import read_window
+from .operands import as_node, read_window
 
 
 def remap(window: Window, sources: Mapping[int, Node]) -> Node:
@@ -71,6 +75,17 @@ def repeat(a: Node, counts: Any, axis: int | None) -> Node:
     if axis is None or not a.ndim:
         a = nodes.reshape(a, (a.size,))
     axis = normalize_axis_index(0 if axis is None else operator.index(axis), a.ndim)
-    if isinstance(counts, int):
+    if not isinstance(counts, Cell) and np.size(counts) == 1 and np.ndim(counts) < 2:
+        counts = int(np.asarray(counts).item())
         return _repeated(a, tuple(counts if each == axis else 1 for each in range(a.ndim)), inner=True)
-    raise NotImplementedError
+    counts = as_node(counts if isinstance(counts, Cell | np.ndarray) else np.asarray(counts, np.intp), a.device)
+    counts = nodes.broadcast_to(astype(counts, np.intp, "safe"), (a.shape[axis],))
+    if not counts.size:
+        return a
+    if integer_range(counts, 0, math.inf)[0] < 0:
+        raise ValueError("repeats may not contain negative values.")
+    ends = scans.running_total(ops.SUM, counts, 0)
+    evaluate(ends)
+    total = int(to_numpy(cells.view(ends, Layout((), (), ends.size - 1))))
+    sources = sorting.searchsorted(ends, nodes.iota((total,), a.device, ends.dtype), "right")
+    return remap(cells.new_window(a), {axis: sources})

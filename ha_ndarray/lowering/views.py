@@ -21,7 +21,7 @@ _reshaped = lru_cache(4096)(layouts.reshaped)
 
 
 def as_shape(shape: Any) -> Shape:
-    if isinstance(shape, Iterable) and getattr(shape, "ndim", 1):
+    if isinstance(shape, Iterable) and getattr(shape, "ndim", None) != 0:
         return tuple([operator.index(extent) for extent in shape])
     return (operator.index(shape),)
 

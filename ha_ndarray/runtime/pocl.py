@@ -22,7 +22,7 @@ _ABANDONED_SECONDS = 7 * 24 * 3600
 _DEVICE_STRUCT_WORDS = 160
 _AVX512 = {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}
 # LLVM's names for the CPUs that PoCL's builtin libraries were compiled for, and the flags that each needs.
-_KNOWN_CPUS = ((b"skylake-avx512", _AVX512), (b"haswell", {"avx2", "fma", "bmi2", "f16c"}), (b"x86-64", set()))
+_KNOWN_CPUS = ((b"skylake-avx512", _AVX512), (b"haswell", {"avx2", "fma", "bmi2", "f16c"}), (b"x86-64", {"sse2"}))
 
 _work_folder: Path | None = None
 
@@ -67,8 +67,13 @@ def _new_work_folder() -> str:
                 if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
                     shutil.rmtree(other)
     _work_folder = Path(folder)
-    atexit.register(lambda: opencl.forked or shutil.rmtree(folder, ignore_errors=True))
+    atexit.register(_remove_work_folder, folder)
     return folder
+
+
+def _remove_work_folder(folder: str) -> None:
+    if not opencl.forked:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def restore_work_folder() -> None:

@@ -1,6 +1,8 @@
 """Separates a loop tree into its signature and the sizes, strides and offsets that a launch passes."""
 
 import math
+from contextlib import suppress
+from dataclasses import replace
 
 from .. import dtypes, layout
 from ..graph import Kind
@@ -16,32 +18,75 @@ from .steps import DESTINATION, Launch
 # Leaves room for a loop variable to step past its extent.
 _INT32_REACH = 2**31 - 2**20
 _NAMED_OPS = 4
+_INPUTS = (Kind.BUFFER, Kind.CALL)
+_ROUTINE_ARGUMENT_BYTES = 384  # left for a routine's own operands and fields
 
 
 def emit(graph: Skeleton, grid: Scope, target: Target, destination_size: int = 0) -> list[Launch]:
     """The launches of a fused loop tree. `destination_size` is that of the buffer being written to, if any."""
-    scopes = list(grid.walk())
-    nbytes, reach = _footprint(graph, scopes)
+    nbytes, reach = _footprint(graph, grid)
     arrangement = lanes.arrange(grid, target)
     copies = [launch for copy in pack_operands(graph, arrangement) for launch in emit(graph, copy, target)]
     seconds = arrangement.cost * tuning.CPU_SECONDS_PER_COST + nbytes * tuning.CPU_SECONDS_PER_BYTE
-    groups, shape_fields = geometry.distribute(grid, arrangement, seconds, target)
+    groups, fields = geometry.distribute(grid, arrangement, seconds, target)
     if not target.gpu_shape:
-        shape_fields["stream"] = nbytes > target.cache_bytes * tuning.STREAMING_CACHE_SHARE
+        fields["stream"] = nbytes > target.cache_bytes * tuning.STREAMING_CACHE_SHARE
+    narrow = target.gpu_shape and max(reach, destination_size, *(scope.size for scope in grid.walk())) < _INT32_REACH
+    launch = _launch(graph, grid, arrangement, target, dtypes.INT32 if narrow else dtypes.INT64, fields)
+    return [*copies, replace(launch, groups=groups, seconds=seconds, nbytes=nbytes)]
 
+
+def emit_epilogue(graph: Skeleton, grid: Scope, call: int, target: Target) -> Launch | None:
+    """The loop tree as the last part of a routine's kernel, which passes it the elements of `call` by row and column.
+
+    None unless the tree is a plain map that reads each of those elements once, in place.
+    """
+    reads = [term for term in grid.terms if term.node == call]
+    spec = graph.spec(call)
+    if grid.children or len(reads) != 1 or reads[0].kind is not Kind.BUFFER or grid.size != spec.size:
+        return None
+    (product,) = reads
+    extents = tuple(axis.extent for axis in grid.axes)
+    if product.index != Index(tuple(grid.axes), layout.contiguous(extents).strides, 0):
+        return None
+    nbytes = _footprint(graph, grid)[0] - spec.nbytes
+    product.kind, product.node, product.index = Kind.CALL, None, None
+    rows, columns = list(grid.axes), Scope(terms=grid.terms, outputs=grid.outputs)
+    while columns.size < spec.shape[-1]:
+        columns.axes.insert(0, rows.pop())
+    lanes.collapse(columns)
+    if columns.size != spec.shape[-1] or len(columns.axes) > 1:
+        return None
+    grid.axes = rows
+    lanes.collapse(grid)
+    grid.axes += columns.axes
+    with suppress(TooLarge):
+        target = replace(target, argument_bytes=target.argument_bytes - _ROUTINE_ARGUMENT_BYTES)
+        launch = _launch(graph, grid, lanes.Arrangement(0, (grid.axes[-1],)), target, dtypes.INT64, {})
+        return replace(launch, nbytes=nbytes)
+    return None
+
+
+def _launch(
+    graph: Skeleton,
+    grid: Scope,
+    arrangement: lanes.Arrangement,
+    target: Target,
+    index_dtype: dtypes.DType,
+    grid_fields: dict[str, int],
+) -> Launch:
     emitter = _Emitter(graph, arrangement)
     loop = emitter.loop(grid, None)
     scalars = sorted(emitter.scalars.items(), key=lambda scalar: -dtypes.working(scalar[1][1]).itemsize)
-    fields = emitter.offsets | emitter.fields | shape_fields
-    narrow = target.gpu_shape and max(reach, destination_size, *(scope.size for scope in scopes)) < _INT32_REACH
+    fields = emitter.offsets | emitter.fields | grid_fields
     kernel = ir.Kernel(
-        name=_name(scopes),
+        name=_name(grid),
         gpu_shape=target.gpu_shape,
         group_size=target.group_size,
         lanes=arrangement.lanes,
         resident=arrangement.resident,
         nvidia=target.nvidia,
-        index_dtype=dtypes.INT32 if narrow else dtypes.INT64,
+        index_dtype=index_dtype,
         buffers=tuple(emitter.buffers.values()),
         scalars=tuple(scalar for _, scalar in scalars),
         fields=tuple(fields),
@@ -52,25 +97,22 @@ def emit(graph: Skeleton, grid: Scope, target: Target, destination_size: int = 0
         signature=kernel,
         buffers=list(emitter.buffers),
         fields=fields,
-        groups=groups,
         group_size=target.group_size,
-        seconds=seconds,
-        nbytes=nbytes,
         late=emitter.late,
         scalars=[node for node, _ in scalars],
         scalar_bytes=sum(dtypes.working(dtype).itemsize for _, dtype in kernel.scalars),
-        index_dtype=kernel.index_dtype,
+        index_dtype=index_dtype,
     )
     if launch.argument_bytes > target.argument_bytes:
         raise TooLarge
-    return [*copies, launch]
+    return launch
 
 
-def _footprint(graph: Skeleton, scopes: list[Scope]) -> tuple[int, int]:
+def _footprint(graph: Skeleton, grid: Scope) -> tuple[int, int]:
     """The bytes of memory that the kernel touches, and the largest position that it computes."""
     touched: dict[int, int] = {}
     reach = 0
-    for scope in scopes:
+    for scope in grid.walk():
         for output in scope.outputs:
             size = math.prod(axis.extent for axis in output.index.axes)
             touched[output.node] = size * output.term.dtype.itemsize
@@ -86,9 +128,9 @@ def _footprint(graph: Skeleton, scopes: list[Scope]) -> tuple[int, int]:
     return sum(touched.values()), reach
 
 
-def _name(scopes: list[Scope]) -> str:
-    terms = [term for scope in scopes for term in scope.reductions + scope.terms]
-    labels = [term.op.name if term.op else term.kind.value for term in terms if term.kind is not Kind.BUFFER]
+def _name(grid: Scope) -> str:
+    terms = [term for scope in grid.walk() for term in scope.reductions + scope.terms]
+    labels = [term.op.name if term.op else term.kind.value for term in terms if term.kind not in _INPUTS]
     names = list(dict.fromkeys(labels)) or ["copy"]
     return "_".join(["ha", *names[:_NAMED_OPS], *(["etc"] if len(names) > _NAMED_OPS else [])])
 
@@ -132,7 +174,7 @@ class _Emitter:
                 body.append(self.loop(item, lane_axis))
             elif not (self.resident and self._is_at_hand(item)):
                 body.append(self._value(item, lane_axis))
-        for node, term, index in scope.outputs:
+        for node, term, index in ((output.node, output.term, output.index) for output in scope.outputs):
             access = self._access(index, lane_axis, DESTINATION if node == DESTINATION else None)
             body.append(ir.Store(self.names[term], term.dtype, self._buffer(node, term.dtype, True), access))
         accumulators = [ir.Accumulator(self._name(term), term.op, self._operands(term)) for term in scope.reductions]

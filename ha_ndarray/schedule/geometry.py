@@ -41,9 +41,8 @@ def distribute(grid: Scope, arrangement: Arrangement, seconds: float, target: Ta
             threads = target.group_size if flat else _threads_across(rows, columns, lanes, strided, target)
             _fill_gpu(grid, ceil_div(grid.size, lanes), 1, target)
             plenty = grid.size > 4 * lanes * target.compute_units * tuning.GPU_THREADS_PER_UNIT and not grid.children
-            tile_columns = (
-                threads * lanes * (tuning.GPU_HEAVY_TRIPS if plenty and lanes == tuning.GPU_HEAVY_LANES else 1)
-            )
+            trips = tuning.GPU_HEAVY_TRIPS if plenty and lanes == tuning.GPU_HEAVY_LANES else 1
+            tile_columns = threads * lanes * trips
         else:
             threads, tile_columns = _threads_along(grid, arrangement, target), 1
             _fill_gpu(grid, grid.size * threads, threads * lanes, target)

@@ -88,3 +88,4 @@ class Template(NamedTuple):
     buffers: tuple[Buffer, ...]
     fields: tuple[str, ...]
     values: tuple[tuple[str, Hashable], ...]
+    epilogue: Kernel | None = None

@@ -31,7 +31,7 @@ def accesses_under(top: Scope) -> list[Index]:
 def arrange(grid: Scope, target: Target) -> Arrangement:
     """Collapse every loop, then move its lane axis, if it has one, to the end."""
     for scope in grid.walk():
-        _collapse(scope)
+        collapse(scope, reorder=True)
     lanes = _lane_count(grid, target)
     choice = _cheapest(grid, target, lanes)
     if choice.cost == math.inf:
@@ -81,12 +81,13 @@ def _fits_in_registers(grid: Scope, choice: Arrangement, target: Target) -> bool
     return plain and light and all(loop.size == length <= target.group_size * tuning.RESIDENT_LANES for loop in loops)
 
 
-def _collapse(scope: Scope) -> None:
+def collapse(scope: Scope, reorder: bool = False) -> None:
+    """Merge the axes that every index runs through as one; with `reorder`, put them in memory order first."""
     accesses = accesses_under(scope)
     beneath = list(scope.walk())
     indexes = accesses + [term.index for s in beneath for term in s.terms if term.kind is Kind.IOTA and term.index]
     indexes += [s.chunk[0] for s in beneath if s.chunk]
-    if leader := next((index for index in accesses if set(scope.axes) <= set(index.axes)), None):
+    if reorder and (leader := next((index for index in accesses if set(scope.axes) <= set(index.axes)), None)):
         scope.axes.sort(key=lambda axis: -abs(leader.stride(axis)))
     merged: list[Axis] = []
     for axis in scope.axes:

@@ -85,7 +85,8 @@ class Term:
     stage: int
 
 
-class Output(NamedTuple):
+@dataclass(frozen=True)
+class Output:
     node: int
     term: Term
     index: Index

@@ -8,7 +8,7 @@ from ..graph import BUFFER, VIEW, Kind
 from ..layout import Layout, contiguous
 from ..target import Target
 from . import tuning
-from .emit import emit
+from .emit import emit, emit_epilogue
 from .fusion import MustStore, TooLarge, fuse
 from .geometry import MustSplit
 from .loops import Scope
@@ -151,12 +151,12 @@ class _Partition:
         if len(groups) > 1:
             self._store_shared_work(groups)
         stored = set(self.buffers)
+        riders = self._riders(groups)
         for group in groups:
-            if graph.kind(group[0]) is Kind.CALL:
-                self._call(group[0], result)
-                stored.add(group[0])
-            else:
-                stored |= self._kernel(group, stored, result)
+            if graph.kind(group[0]) is not Kind.CALL:
+                stored |= self._kernel(group, stored, result, riders.get(group[0]))
+            elif group[0] not in riders.values():
+                stored |= self._call(group[0], stored, result)
         if missed := [node for node in self.wanted if node not in stored and self._needs_own_kernel(node)]:
             raise MustStore(*missed)
 
@@ -165,29 +165,57 @@ class _Partition:
         result.results = sorted((outside.union(pending) & stored) - self.buffers)
         result.still_read = set(pending)
         result.passed_over = sorted(self.passed_over - stored)
-        self._donate(result, groups[-1][0])
+        self._donate(result)
         return result
 
     def _needs_own_kernel(self, node: int) -> bool:
         """For a wanted node that no kernel passes whole. Small ones are likely to be read piece by piece."""
         return node in self.roots or self.graph.kind(node) is Kind.REDUCE
 
-    def _call(self, node: int, result: Schedule) -> None:
+    def _riders(self, groups: list[list[int]]) -> dict[int, int]:
+        """The first node of each kernel that is the only reader of a call it may fuse into, and that call."""
+        graph, stored = self.graph, self.buffers | self.required
+        calls = [node for node, *_ in groups if graph.kind(node) is Kind.CALL and node not in self.held]
+        riders = {}
+        for call in calls:
+            if graph.forms[call].op.finishes(self._operands(call), self.target):
+                readers = [g[0] for g in groups if call not in g and call in graph.order(g, stored.__contains__)]
+                if len(readers) == 1 and graph.kind(readers[0]) is not Kind.CALL:
+                    riders[readers[0]] = call
+        return riders
+
+    def _call(self, node: int, stored: set[int], result: Schedule) -> set[int]:
+        epilogue = None
+        if self.graph.forms[node].op.finishes(self._operands(node), self.target):
+            epilogue = emit_epilogue(self.graph, fuse(self.graph, [node], stored | {node}, (), None), node, self.target)
+        self._routine(node, epilogue, result)
+        result.last_reads = {}
+        return {node}
+
+    def _routine(self, node: int, epilogue: Launch | None, result: Schedule) -> None:
         graph, spec = self.graph, self.graph.spec(node)
         output = Operand(DESTINATION if self.destination and node == 0 else node, spec.dtype, contiguous(spec.shape))
-        result.steps += graph.forms[node].op.steps(graph, self._operands(node), output)
-        result.last_reads = {}
+        result.steps += graph.forms[node].op.steps(graph, self._operands(node), output, epilogue)
 
-    def _kernel(self, group: list[int], stored: set[int], result: Schedule) -> set[int]:
-        """Append the kernel for `group`, and return the nodes that it stores."""
+    def _kernel(self, group: list[int], stored: set[int], result: Schedule, call: int | None) -> set[int]:
+        """Append the kernel for `group`, fused into `call` if it can be, and return the nodes that are stored."""
         destination = self.destination if group == [0] else None
+        wanted = [node for node in self.wanted if node not in self.required]
         try:
-            wanted = [node for node in self.wanted if node not in self.required]
-            grid = fuse(self.graph, group, stored, wanted, destination.layout if destination else None)
+            inputs = stored if call is None else stored | {call}
+            grid = fuse(self.graph, group, inputs, wanted, destination.layout if destination else None)
             result.last_reads = _reads_in_step(grid)
-            result.steps += emit(self.graph, grid, self.target, destination.buffer_size if destination else 0)
+            if call is None:
+                result.steps += emit(self.graph, grid, self.target, destination.buffer_size if destination else 0)
+            elif epilogue := emit_epilogue(self.graph, grid, call, self.target):
+                self._routine(call, epilogue, result)
+                result.last_reads |= {
+                    each.position if each.late is None else each.late: set() for each in self._operands(call)
+                }
+            else:
+                return self._call(call, stored, result) | self._kernel(group, inputs, result, None)
         except TooLarge:
-            raise self._cut(group, stored) from None
+            raise self._cut(group, inputs) from None
         return {output.node for scope in grid.walk() for output in scope.outputs} - {DESTINATION} | set(group)
 
     def _cut(self, group: list[int], stored: set[int]) -> MustStore:
@@ -213,7 +241,7 @@ class _Partition:
             raise ValueError("the operands have too many strided dimensions for one kernel on this device")
         return MustStore(min(inner, key=badness))
 
-    def _donate(self, result: Schedule, last: int) -> None:
+    def _donate(self, result: Schedule) -> None:
         """Let the last kernel write over inputs that nothing will read again."""
         graph, launch = self.graph, result.steps[-1]
         viewed = {graph.inputs[view][0] for view in result.last_reads if view in graph.late}

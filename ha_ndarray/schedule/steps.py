@@ -26,10 +26,10 @@ class Launch:
     signature: Hashable
     buffers: Sequence[int]
     fields: dict[str, int]
-    groups: int
     group_size: int
-    seconds: float  # a rough estimate for one CPU core
-    nbytes: int
+    groups: int = 0
+    seconds: float = 0  # a rough estimate for one CPU core
+    nbytes: int = 0
     late: Mapping[str, int] = field(default_factory=dict)
     scalars: Sequence[int] = ()
     scalar_bytes: int = 0

@@ -18,7 +18,7 @@ INLINE $T $load_some(__global const $S *from, index_t stride, int count) {
     #pragma unroll
     for (int l = 0; l < $N; l++) v.lane[l] = from[LESSER(l, last) * stride];
 #else
-    #pragma nounroll
+    KEEP_LOOP
     for (int l = 0; l < count; l++) v.lane[l] = from[l * stride];
 #endif
     return v.vector;
@@ -40,7 +40,7 @@ INLINE void $store_strided(__global $S *to, index_t stride, int count, $T value)
         for (int l = 0; l < $N; l++, to += stride) if (l < count) *to = v.lane[l];
     } else {
         const $L v = {value};
-        #pragma nounroll
+        KEEP_LOOP
         for (int l = 0; l < count; l++) to[l * stride] = v.lane[l];
     }
 }
