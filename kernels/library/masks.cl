@@ -8,7 +8,7 @@ INLINE uint $mask_bits(__global const $M *from, index_t count) {
     uint bits = 0;
     #pragma unroll
     for (int w = 0; w < 4; w++) bits |= (mask.word[w] & 0x08040201u) * 0x01010101u >> 24 << 4 * w;
-    return bits;
+    return count < 16 ? bits & ((1u << count) - 1) : bits;  // lanes past the count hold anything
 }
 
 //: count_bits for uint64
