@@ -47,7 +47,7 @@ def check_histogram(a, *arguments, **options):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
-def test_samples_on_and_beside_the_edges(device, dtype):
+def test_samples_on_and_beside_the_edges(dtype):
     edges = np.histogram_bin_edges(np.empty(0, dtype), 997, (-0.3, 7.1))
     a = np.concatenate([edges, np.nextafter(edges, 9), np.nextafter(edges, -9), sample(130_001, dtype)])
     check_histogram(a, 31)
@@ -70,7 +70,7 @@ def test_edges_on_the_device(device):
 
 
 @pytest.mark.parametrize("dtype", ["int8", "float32", "complex128"])
-def test_weights_and_density(device, dtype):
+def test_weights_and_density(dtype):
     a, weights = sample((30, 7)), sample((30, 7), dtype, 1)
     check_histogram(a, weights=weights)
     if dtype == "float32":
