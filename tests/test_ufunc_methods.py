@@ -77,7 +77,7 @@ def test_at_special_values(device):
 def test_at_keeps_the_order_and_casts_each_time(device):
     index = random_index(90, 5)
     check_at("add", sample(5, "int32"), index, sample(90))
-    check_at("negative", sample(5), index - 5)
+    check_at("negative", sample(5, "int64"), index - 5)
     check_at("logical_or", np.zeros(5, bool), np.arange(5) > 2, True)
 
 

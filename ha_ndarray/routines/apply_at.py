@@ -44,7 +44,6 @@ class ApplyAt(Routine):
             fields=fields | {"run": run},
             op=(self.op, *self.loop[:-1]),
             binary=self.op.arity == 2,
-            target_dtype=output.dtype,
             value_dtype=self.loop[-2],
             widen=(output.dtype, self.loop[0]),
             narrow=(self.loop[-1], output.dtype),

@@ -4,11 +4,12 @@
 // as well, it skips through `folded`: an aligned block of 2^(n * $block_bits) values that lies within one run is
 // stored there as one, at the block's first value / 2^$block_bits. Only the largest block at a place is kept.
 
-INLINE $T<$target_dtype> apply($T<$target_dtype> element, $T<$value_dtype> value) {
+// The element is a scalar: where a loop carries a vector and only one lane is used, LLVM turns `0 - v` into `v - 0`.
+INLINE $S apply($S element, $T<$value_dtype> value) {
 #if $binary
-    return $narrow($op($widen(element), value));
+    return $first_lane($narrow($op($widen($splat(element)), value)));
 #else
-    return $narrow($op($widen(element)));
+    return $first_lane($narrow($op($widen($splat(element)))));
 #endif
 }
 
@@ -25,7 +26,7 @@ KERNEL $name($arguments) {
 #if $by_runs
     const index_t position = positions[first];
     if (first && positions[first - 1] == position) return;
-    $T<$target_dtype> element = $load_one<$target_dtype>(target + position);
+    $S element = $first_lane($load_one(target + position));
     for (index_t i = first, block; i < p.count && positions[i] == position; i += block) {
         block = 1;
 #if $folds
@@ -38,11 +39,11 @@ KERNEL $name($arguments) {
         element = apply(element, VALUE(i));
 #endif
     }
-    $store_one<$target_dtype>(target + position, element);
+    $store_one(target + position, $splat(element));
 #else
     for (index_t i = first; i < LESSER(first + p.run, p.count); i++) {
-        __global $M<$target_dtype> *element = target + positions[i];
-        $store_one<$target_dtype>(element, apply($load_one<$target_dtype>(element), VALUE(i)));
+        __global $M *element = target + positions[i];
+        $store_one(element, $splat(apply($first_lane($load_one(element)), VALUE(i))));
     }
 #endif
 }
