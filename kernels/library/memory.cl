@@ -29,7 +29,12 @@ typedef struct __attribute__((packed)) { $T vector; } $unaligned;
 
 //: load for real
 INLINE $T $load(__global const $S *from, int count) {
+#if GPU_SHAPE
+    // A GPU has wide accesses only at aligned addresses.
+    return count == $N && (size_t)from % sizeof($T) == 0 ? *(__global const $T *)from : $load_some(from, 1, count);
+#else
     return count == $N ? ((__global const $unaligned *)from)->vector : $load_some(from, 1, count);
+#endif
 }
 
 //: store_strided for real
@@ -49,12 +54,15 @@ INLINE void $store_strided(__global $S *to, index_t stride, int count, $T value)
 // A streaming store does not read the cache line that it overwrites.
 INLINE void $store(__global $S *to, int count, $T value, bool stream) {
     if (count < $N) $store_strided(to, 1, count, value);
-#if !GPU_SHAPE && defined(__clang__)
+#if GPU_SHAPE
+    else if ((size_t)to % sizeof($T) == 0) *(__global $T *)to = value;
+#elif defined(__clang__)
     else if (sizeof($T) >= 32 && stream && (size_t)to % sizeof($T) == 0) {
         __builtin_nontemporal_store(value, (__global $T *)to);
         __asm__ volatile("");  // or the compiler merges the two stores, and drops the hint
     }
 #endif
+    else if (GPU_SHAPE) $store_strided(to, 1, count, value);
     else ((__global $unaligned *)to)->vector = value;
 }
 
