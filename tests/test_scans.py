@@ -90,6 +90,7 @@ def test_scans_are_lazy_and_compile_once(device):
     misses = ha.cache_info().misses
     with ha.profile() as profile:
         y = x[7:].cumsum()
+        ha.cumulative_sum(x, include_initial=True)
     assert not profile.kernels
     y.eval()
     assert ha.cache_info().misses == misses

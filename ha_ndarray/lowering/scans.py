@@ -8,11 +8,13 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .. import ops
 from ..dtypes import BOOL, DType
+from ..engine.cells import new_window
 from ..graph import Node
 from ..ops import Reduction
 from ..routines.scan import Scan
-from . import indexing, nodes
+from . import indexing, nodes, selection
 from .elementwise import astype
+from .extremes import within
 from .joining import concatenate
 from .operands import as_node
 from .reductions import accumulator_dtype
@@ -43,7 +45,14 @@ def only_axis(a: Node, axis: int | None) -> int:
 
 
 def with_initial(totals: Node, axis: int, initial: int) -> Node:
-    return concatenate([_as_slice(nodes.full((), initial, totals.dtype, totals.device), totals, axis), totals], axis)
+    """`totals` after a first slice of `initial`. Unlike a concatenation, this stays lazy."""
+    length, first = totals.shape[axis], nodes.full((), initial, totals.dtype, totals.device)
+    if not length:
+        return _as_slice(first, totals, axis)
+    steps = nodes.iota((length + 1,), totals.device)
+    before = within(nodes.dual_scalar(ops.subtract, nodes.dual_scalar(ops.maximum, steps, 1), 1), 0, length - 1)
+    later = nodes.reshape(steps, (length + 1, *(1,) * (totals.ndim - 1 - axis)))
+    return nodes.select(later, selection.take(new_window(totals), before, axis), first)
 
 
 def _as_slice(end: Node, a: Node, axis: int) -> Node:
