@@ -2,7 +2,8 @@
 
 import operator
 import warnings
-from typing import Any
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from .scans import differences
 
 _UINT8, _UINT16 = np.dtype("uint8"), np.dtype("uint16")
 _MOST_GRID_STEPS = 1 << 18  # a finer table of edges falls out of the cache
+_GRIDS_KEPT = 4
 
 
 def tally(bins: Node, bin_count: int, weights: Node | None, dtype: DType, reduction: Reduction = ops.SUM) -> Node:
@@ -132,35 +134,48 @@ def _bins_by_search(a: Node, edges: Node) -> Node:
     return nodes.select(on_last_edge, nodes.full((), edges.size - 2, bins.dtype, a.device), bins)
 
 
-def _bins_by_grid(a: Node, edges: np.ndarray) -> Node | None:
-    """Round each sample to a point of an even grid, and compare it with the one edge that rounds to that point.
+class _Grid(NamedTuple):
+    """Even points, to each of which at most one edge rounds."""
 
-    Rounding keeps the order, so this is exact. It gives None where no small grid parts all the edges.
-    """
-    dtype = dtypes.working(np.result_type(a.dtype, edges.dtype))
-    if dtype.kind != "f" or not 2 <= edges.size <= _MOST_GRID_STEPS:
-        return None
+    first: Any
+    scale: Any
+    edge_at: Node  # NaN where there is none
+    edges_before: Node | None  # None where every point has an edge
+
+
+@lru_cache(_GRIDS_KEPT)
+def _grid_for(packed_edges: bytes, dtype: DType, device: Any) -> _Grid | None:
+    """None where no small grid parts all the edges."""
+    edges = np.frombuffer(packed_edges, dtype)
     with np.errstate(all="ignore"):
-        bounds = edges.astype(dtype)
-        first, span = bounds[0], bounds[-1] - bounds[0]
-        needed = np.ceil(2 * span / np.diff(bounds).min())
+        first, span = edges[0], edges[-1] - edges[0]
+        needed = np.ceil(2 * span / np.diff(edges).min())
         if not needed <= _MOST_GRID_STEPS:
             return None
         for steps in (edges.size - 1, int(needed)):
-            scale = steps / span
-            points = np.fmin(np.fmax(np.rint((bounds - first) * scale), 0), steps).astype(np.int32)
+            points = np.fmin(np.fmax(np.rint((edges - first) * (steps / span)), 0), steps).astype(np.int32)
             if (np.diff(points) > 0).all():
-                break
-        else:
-            return None
-        bounds[-1] = np.nextafter(bounds[-1], np.inf)
-    edge_at = np.full(steps + 1, np.nan, dtype)
-    edge_at[points] = bounds
+                edge_at = np.full(steps + 1, np.nan, dtype)
+                edge_at[points] = np.append(edges[:-1], np.nextafter(edges[-1], np.inf))
+                before = (
+                    upload(np.searchsorted(points, np.arange(steps + 1)), device, INT32)
+                    if steps >= edges.size
+                    else None
+                )
+                return _Grid(first, steps / span, upload(edge_at, device), before)
+    return None
 
+
+def _bins_by_grid(a: Node, edges: np.ndarray) -> Node | None:
+    """Round each sample to a point, and compare it with the edge there. Rounding keeps the order, so this is exact."""
+    dtype = dtypes.working(np.result_type(a.dtype, edges.dtype))
+    if dtype.kind != "f" or not 2 <= edges.size <= _MOST_GRID_STEPS:
+        return None
+    if (grid := _grid_for(edges.astype(dtype).tobytes(), dtype, a.device)) is None:
+        return None
     a = cast(a, dtype)
-    point = unary(ops.rint, dual_scalar(ops.multiply, dual_scalar(ops.subtract, a, first), scale))
-    point = edges_before = cast(dual_scalar(ops.fmin, dual_scalar(ops.fmax, point, 0), steps), INT32)
-    if steps >= edges.size:
-        edges_before = cells.gather(upload(np.searchsorted(points, np.arange(steps + 1)), a.device, INT32), point)
-    reaches_edge = dual(ops.greater_equal, a, cells.gather(upload(edge_at, a.device), point))
+    point = unary(ops.rint, dual_scalar(ops.multiply, dual_scalar(ops.subtract, a, grid.first), grid.scale))
+    point = cast(dual_scalar(ops.fmin, dual_scalar(ops.fmax, point, 0), grid.edge_at.size - 1), INT32)
+    edges_before = point if grid.edges_before is None else cells.gather(grid.edges_before, point)
+    reaches_edge = dual(ops.greater_equal, a, cells.gather(grid.edge_at, point))
     return dual(ops.add, dual_scalar(ops.subtract, edges_before, 1), reaches_edge)
