@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -69,6 +70,9 @@ def position_dtype(count: int) -> DType:
 
 def pack(value: Any, dtype: DType) -> bytes:
     """`value`, converted as NumPy would, as a kernel argument."""
+    if type(value) in (int, float) and dtype.kind in "iuf" and dtype != FLOAT16:
+        with suppress(struct.error, OverflowError):
+            return struct.pack(dtype.char, value)
     with np.errstate(over="ignore"):
         return np.array(value, dtype).astype(working(dtype)).tobytes()
 

@@ -48,7 +48,12 @@ def collapsed(layout: Layout) -> Layout:
 
 
 def is_contiguous(layout: Layout) -> bool:
-    return 0 in layout.shape or collapsed(layout).strides in ((), (1,))
+    return _is_contiguous(layout.shape, layout.strides)
+
+
+@lru_cache(maxsize=4096)
+def _is_contiguous(shape: Shape, strides: Shape) -> bool:
+    return 0 in shape or collapsed(Layout(shape, strides)).strides in ((), (1,))
 
 
 def is_permutation(extents: Iterable[int], strides: Iterable[int], size: int) -> bool:

@@ -93,7 +93,7 @@ class Generator:
     def integers(
         self, low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: bool = False
     ) -> Array:
-        """Integers from `low` up to `high`, or from 0 up to `low`. No value is likelier by more than 2^-32 of its share."""
+        """Integers from `low` up to `high`, or from 0 up to `low`. The bias is below 2^-32."""
         dtype = dtypes.normalize(dtype)
         if dtype.kind not in "biu":
             raise TypeError(f"Unsupported dtype {dtype!r} for integers")

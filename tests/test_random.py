@@ -63,7 +63,7 @@ def test_small_integers():
     rng = ha.random.default_rng(2)
     assert_frequencies(rng.integers(-3, 3, COUNT, "int8", endpoint=True) + 3, [1 / 7] * 7)
     assert_frequencies(rng.integers(2, size=COUNT, dtype=bool), [0.5] * 2)
-    bounded = rng.integers([0, 10], [[2], [20]] + np.array([0, 11]), (1000, 2, 2)).numpy()
+    bounded = rng.integers([0, 10], [[2, 13], [20, 31]], (1000, 2, 2)).numpy()
     assert bounded.min(0).tolist() == [[0, 10], [0, 10]]
     assert bounded.max(0).tolist() == [[1, 12], [19, 30]]
 

@@ -1,10 +1,11 @@
 """Storage cells: where immutable nodes meet NumPy's mutable arrays and views."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from .. import ops
-from ..graph import BUFFER, VIEW, Kind, Node, Spec, form_of, spec_of, view_layout
-from ..layout import Layout, contiguous
+from ..graph import BUFFER, VIEW, Form, Kind, Node, Spec, form_of, spec_of, view_layout
+from ..layout import Layout, Shape, contiguous
 from .bounds import WeakNodes, shrinking
 from .evaluate import evaluate, lock
 
@@ -51,14 +52,20 @@ def constant(spec: Spec, packed: bytes) -> Node:
 
 
 def view(node: Node, layout: Layout) -> Node:
-    source = node.spec
-    shape, strides, offset = layout
-    if shape == source.shape and not offset and strides == contiguous(shape).strides:
+    form = _view_form(node.spec, layout.shape, layout.strides)
+    if form is None:
         return node
-    spec = spec_of(shape, source.dtype, source.device)
-    if not spec.size:
-        return constant(spec, b"")
-    return _reader(Node(form_of(VIEW, spec, None, strides), (node,), offset, node.weight + 1))
+    if not form.spec.size:
+        return constant(form.spec, b"")
+    return _reader(Node(form, (node,), layout.offset, node.weight + 1))
+
+
+@lru_cache(16384)
+def _view_form(source: Spec, shape: Shape, strides: Shape) -> Form | None:
+    """None for the layout of the source itself."""
+    if shape == source.shape and strides == contiguous(shape).strides:
+        return None
+    return form_of(VIEW, spec_of(shape, source.dtype, source.device), None, strides)
 
 
 def gather(source: Node, positions: Node) -> Node:
@@ -72,10 +79,10 @@ def gather(source: Node, positions: Node) -> Node:
 
 def _reader(node: Node) -> Node:
     """Note a node that reads part of its first input, so that a write to that can find it."""
-    with lock:
-        if node.inputs[0].form.kind is BUFFER:
-            register(node)
-    return shrinking(node, node.inputs[0].spec.nbytes)
+    source = node.inputs[0]
+    if source.form.kind is BUFFER:
+        register(node)
+    return shrinking(node, source.spec.nbytes)
 
 
 def part_read(reader: Node) -> Layout:

@@ -11,17 +11,10 @@ from ..runtime.programs import Counts
 from ..schedule import tuning
 from ..schedule.partition import Destination
 from ..tape import held, walk
-from .plan import Plan, plan_for, structure_of
+from .plan import Plan, buffer_weight, plan_for, structure_of
 
 # Kernels, pools and nodes are shared between threads. It is re-entrant because writes evaluate.
 lock = threading.RLock()
-
-_HEAVIEST_BUFFER = tuning.GRAPH_WEIGHT // 4
-
-
-def buffer_weight(nbytes: int) -> int:
-    """Large buffers weigh more, so that a graph is inspected before it can pin many of them."""
-    return min(_HEAVIEST_BUFFER, 1 + nbytes * tuning.GRAPH_WEIGHT // tuning.PINNED_BYTES)
 
 
 def new_buffer(spec: Spec) -> Node:
@@ -48,10 +41,10 @@ def execute(plan: Plan, nodes: list[Node], destination: Block | None = None, off
     for step in steps:
         step.run(nodes, blocks, offset)
     Counts.launches += plan.launch_count
-    for at, slot in plan.results:
+    for at, slot, weight in plan.results:
         node = nodes[at]
         node.form, node.inputs, node.data = node.spec.stored, (), blocks[slot]
-        node.weight = buffer_weight(node.spec.nbytes)
+        node.weight = weight
 
 
 def evaluate(node: Node) -> None:

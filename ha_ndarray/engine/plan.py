@@ -19,6 +19,12 @@ from ..tape import Wiring, inner_references, unwire
 from . import host
 
 MAX_PLANS = 2048
+_HEAVIEST_BUFFER = tuning.GRAPH_WEIGHT // 4
+
+
+def buffer_weight(nbytes: int) -> int:
+    """Large buffers weigh more, so that a graph is inspected before it can pin many of them."""
+    return min(_HEAVIEST_BUFFER, 1 + nbytes * tuning.GRAPH_WEIGHT // tuning.PINNED_BYTES)
 
 
 class Structure:
@@ -125,7 +131,11 @@ class Plan:
             for node in step.buffers:
                 if last_use[node] == number and node in temporaries:
                     spare[temporaries.pop(node)].append(slot_of[node])
-        self.results = [(node, slot_of[node]) for node in plan.results if not (destination and node == 0)]
+        self.results = [
+            (node, slot_of[node], buffer_weight(graph.spec(node).nbytes))
+            for node in plan.results
+            if not (destination and node == 0)
+        ]
         self.launch_count = sum(isinstance(step, Launch) for step in plan.steps)
 
     @cached_property

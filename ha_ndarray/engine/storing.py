@@ -3,7 +3,6 @@
 import weakref
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from ..graph import BUFFER, VIEW, Kind, Node, form_of
@@ -100,15 +99,18 @@ def _run_into(window: Window, value: Node, aliases: set[int]) -> bool:
 
 def _safe_plan(value: Node, destination: Destination, aliases: set[int]) -> tuple[Plan, list[Node]] | None:
     plan, nodes = find_plan([value], destination)
-    again = not destination.keep and any(each() in nodes for each in _passed_over if _is_pending(each()))
+    again = not destination.keep and bool(_passed_over) and _met_again(nodes)
     if not again and (not aliases or _spares(plan, nodes, aliases)):
         return plan, nodes
     del nodes  # or they would count as held
-    return None if destination.keep else _safe_plan(value, replace(destination, keep=True), aliases)
+    return None if destination.keep else _safe_plan(value, destination._replace(keep=True), aliases)
 
 
-def _is_pending(node: Node | None) -> bool:
-    return bool(node and node.inputs)
+def _met_again(nodes: list[Node]) -> bool:
+    pending = [node for reference in _passed_over if (node := reference()) and node.inputs]
+    if not pending:
+        _passed_over.clear()
+    return any(node in nodes for node in pending)
 
 
 def _spares(plan: Plan, nodes: list[Node], aliases: set[int]) -> bool:

@@ -1,6 +1,7 @@
 """A device's in-order command queue. Callers hold the engine's lock."""
 
 import atexit
+import os
 import time
 from functools import cached_property
 from typing import Any
@@ -12,6 +13,7 @@ from .opencl import cl
 
 _LAUNCHES_IN_FLIGHT = 64
 _POLLED_SECONDS = 0.1  # the runtime's own wait does not return for Ctrl-C
+_SPUN_SECONDS = 300e-6  # being woken would add a tenth to a shorter wait
 _COMPLETE = cl.command_execution_status.COMPLETE
 
 _enqueue = cl.enqueue_nd_range_kernel
@@ -84,6 +86,10 @@ class Queue:
             start = time.perf_counter()
             while event.command_execution_status > _COMPLETE:
                 time.sleep(min((time.perf_counter() - start) / 100, 0.05))
+        elif self._inline and self._backlog < _SPUN_SECONDS:
+            deadline = time.perf_counter() + 2 * _SPUN_SECONDS
+            while event.command_execution_status > _COMPLETE and time.perf_counter() < deadline:
+                os.sched_yield()
         event.wait()
 
     def read(self, buffer: Any, into: np.ndarray, byte_offset: int) -> None:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from ..graph import BUFFER, VIEW, Kind
 from ..layout import Layout, contiguous
@@ -28,8 +29,7 @@ class Schedule:
     donated: dict[int, int] = field(default_factory=dict)  # a node, and the input whose memory it takes over
 
 
-@dataclass(frozen=True)
-class Destination:
+class Destination(NamedTuple):
     """Where a partial write puts its value."""
 
     layout: Layout  # without its offset
