@@ -185,6 +185,7 @@ from .api.joining import (
 from .api.logic import all, allclose, any, array_equal, isclose
 from .api.matrices import diag, indices, meshgrid, mgrid, ogrid, outer, tril, triu
 from .api.padding import pad
+from .api.products import matmul, matvec, vecdot, vecmat
 from .api.quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
 from .api.rearranging import repeat, roll, tile
 from .api.scans import (

@@ -18,6 +18,7 @@ from .lowering import (
     compaction,
     creation,
     elementwise,
+    gufuncs,
     printing,
     rearranging,
     reductions,
@@ -168,6 +169,8 @@ class Array(Cell):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         if ufunc in ops.BY_UFUNC and method in ufunc_methods.BY_NAME:
             return wrap_results(ufunc_methods.BY_NAME[method](ops.BY_UFUNC[ufunc], *inputs, **options))
+        if method == "__call__" and ufunc in gufuncs.CORE_RANKS:
+            return wrap_results([gufuncs.call(ufunc, *inputs, **options)])
         if method != "__call__" or ufunc not in ops.BY_UFUNC:
             return NotImplemented
         return wrap_results(ufuncs.call(ops.BY_UFUNC[ufunc], ufunc.__name__, inputs, **options))
@@ -403,6 +406,20 @@ class Array(Cell):
 
     def searchsorted(self, v: Any, side: str = "left", sorter: Any = None) -> "Array":
         return wrap(sorting.search(self, v, side, sorter))
+
+    # Products
+
+    def __matmul__(self, other: Any) -> "Array":
+        return NotImplemented if _defers(other) else wrap(gufuncs.call(np.matmul, self, other))
+
+    def __rmatmul__(self, other: Any) -> "Array":
+        return NotImplemented if _defers(other) else wrap(gufuncs.call(np.matmul, other, self))
+
+    def __imatmul__(self, other: Any) -> Self:
+        if _defers(other):
+            return NotImplemented
+        gufuncs.matmul_in_place(self, other)
+        return self
 
     # Elementwise methods and operators
 
