@@ -32,9 +32,10 @@ typedef struct { $T<int64> high, low; } $fixed_point;
 INLINE $fixed_point $to_fixed_point($T v, $T<int64> peak, int bits) {
     const $T<int64> finite = peak <= 2 * $exponent_bias;
     const $T scaled = $ldexp(convert_$I(finite) ? v : $zero(), $fixed_point_shift(peak, bits)), whole = rint(scaled);
-    const $T<int64> infinities = (convert_$T<int64>(~(v < INFINITY)) & 1) | (convert_$T<int64>(~(v > -INFINITY)) & 1L << 32);
+    const $T<int64> up = convert_$T<int64>(~(v < INFINITY)), down = convert_$T<int64>(~(v > -INFINITY));
     const $fixed_point limbs = {
-        finite ? convert_$T<int64>(whole) : infinities, convert_$T<int64>(rint((scaled - whole) * $two_to(($T)(bits))))
+        finite ? convert_$T<int64>(whole) : (up & 1) | (down & 1L << 32),
+        convert_$T<int64>(rint((scaled - whole) * $two_to(($T)(bits))))
     };
     return limbs;
 }

@@ -44,7 +44,9 @@ KERNEL $name($arguments) {
     for (index_t at = first; at < stop; at += 64) {
         ulong bits = 0;
         #pragma unroll
-        for (int part = 0; part < 64; part += 16) bits |= (ulong)$mask_bits<bool>(mask + at + part, stop - at - part) << part;
+        for (int part = 0; part < 64; part += 16) {
+            bits |= (ulong)$mask_bits<bool>(mask + at + part, stop - at - part) << part;
+        }
 #if $counting
         count += $count_bits<uint64>(bits);
 #else

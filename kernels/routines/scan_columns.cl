@@ -32,7 +32,9 @@ KERNEL $name($arguments) {
         // Columns past the last whole vector go one at a time, which is quicker than a partial vector.
         const int vectors = width / $N, whole = vectors * $N, singles = width - whole;
         $T carry[$slab / $N], single[$N];
-        for (int v = 0; v < vectors; v++) carry[v] = continues ? $load_values(total - p.inner + v * $N, $N) : $identity();
+        for (int v = 0; v < vectors; v++) {
+            carry[v] = continues ? $load_values(total - p.inner + v * $N, $N) : $identity();
+        }
         for (int s = 0; s < singles; s++) single[s] = continues ? $load_one(total - p.inner + whole + s) : $identity();
         for (index_t row = 0; row < rows; row++, at += p.inner) {
             for (int v = 0; v < vectors; v++) {

@@ -62,7 +62,8 @@ KERNEL $name($arguments) {
         terms[0].vector = limbs.high;
         terms[1].vector = limbs.low;
 #elif TERMS != ONES
-        const $T<uint64> rank = convert_$T<int64>($has_nan(weight)) ? ($T<uint64>)(p.nan_rank) : $rank(weight) ^ (ulong)p.rank_flip;
+        const $T<int64> missing = convert_$T<int64>($has_nan(weight));
+        const $T<uint64> rank = missing ? ($T<uint64>)(p.nan_rank) : $rank(weight) ^ (ulong)p.rank_flip;
         terms[0].vector = as_$T<int64>(rank >> 32);
 #if TERMS == LOW_RANKS
         terms[0].vector = terms[0].vector == peak ? as_$T<int64>(rank) & 0xffffffffL : $zero<int64>();

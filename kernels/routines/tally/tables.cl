@@ -6,6 +6,9 @@ KERNEL $name($arguments) {
     const ulong spare = p.bin_count;
     for (index_t bin = 0; bin <= spare; bin++) $store_one(table + bin, $identity());
     const index_t first = get_global_id(0) * p.run, stop = LESSER(first + p.run, p.count);
+#if !$weighted
+    #pragma unroll 4
+#endif
     for (index_t i = first; i < stop; i++) {
         __global $S *entry = table + LESSER((ulong)bins[i], spare);
 #if $weighted
