@@ -2,11 +2,11 @@
 
 import platform
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import Any
 
 import numpy as np
+
+from .threads import spread
 
 ELEMENTS_PER_THREAD = 1 << 17
 BLOCK = 1 << 16  # elements that stay in cache from one NumPy call to the next
@@ -31,7 +31,7 @@ def sort(cores: int, stable: bool, source: np.ndarray, result: np.ndarray) -> No
         result[block] = source[block]
         return stable and result[block].view(f"i{source.itemsize}").min() == lowest_integer
 
-    negative_zeros = any(_spread(copy, _blocks(source), threads))
+    negative_zeros = any(spread(copy, _blocks(source), threads))
     _sort_in_place(result, threads)
     # Among equal elements, only these can be told apart.
     if negative_zeros:
@@ -42,13 +42,13 @@ def sort(cores: int, stable: bool, source: np.ndarray, result: np.ndarray) -> No
 
 def _restore(test: Callable[[np.ndarray], np.ndarray], source: np.ndarray, result: np.ndarray, threads: int) -> None:
     """Put the elements that pass the test back in their first order."""
-    found = _spread(lambda block: source[block].compress(test(source[block]).ravel()), _blocks(source), threads)
+    found = spread(lambda block: source[block].compress(test(source[block]).ravel()), _blocks(source), threads)
     result[test(result)] = np.concatenate(found)
 
 
 def partition(cores: int, ranks: Sequence[int], source: np.ndarray, result: np.ndarray) -> None:
     source, result, threads = _as_rows(source), _as_rows(result), _threads(cores, source)
-    _spread(lambda block: np.copyto(result[block], source[block]), _blocks(source), threads)
+    spread(lambda block: np.copyto(result[block], source[block]), _blocks(source), threads)
     _partition_in_place(result, ranks, threads)
 
 
@@ -56,7 +56,7 @@ def _partition_in_place(rows: np.ndarray, ranks: Sequence[int], threads: int) ->
     if rows.shape[1] < SELECTED_ROW or len(ranks) > SELECTED_RANKS or not _partitions_quickly(rows):
         _sort_in_place(rows, threads)
     else:
-        _spread(partial(_select, ranks), np.array_split(rows, min(threads, len(rows))), threads)
+        spread(partial(_select, ranks), np.array_split(rows, min(threads, len(rows))), threads)
 
 
 def _select(ranks: Sequence[int], rows: np.ndarray) -> None:
@@ -79,7 +79,7 @@ def argsort(cores: int, ranks: Sequence[int] | None, source: np.ndarray, result:
         shares = [
             slice(top, top + step) for step in [-(-len(source) // threads)] for top in range(0, len(source), step)
         ]
-        _spread(lambda rows: np.copyto(result[rows], source[rows].argsort(kind="stable")), shares, threads)
+        spread(lambda rows: np.copyto(result[rows], source[rows].argsort(kind="stable")), shares, threads)
         return
     if all(np.less_equal(*_neighbours(source, block)).all() for block in _blocks(source)):
         result[...] = np.arange(length, dtype=result.dtype)
@@ -100,12 +100,12 @@ def argsort(cores: int, ranks: Sequence[int] | None, source: np.ndarray, result:
     def unpack(block: _Block) -> None:
         np.bitwise_and(packed[block], (1 << position_bits) - 1, result[block], casting="unsafe")
 
-    _spread(pack, _blocks(source), threads)
+    spread(pack, _blocks(source), threads)
     if ranks is None or excess > 0:
         _sort_in_place(packed, threads)
     else:
         _partition_in_place(packed, ranks, threads)
-    _spread(unpack, _blocks(source), threads)
+    spread(unpack, _blocks(source), threads)
     if excess > 0:
         _settle_ties(source, packed, position_bits, result, threads)
 
@@ -134,7 +134,7 @@ def _settle_ties(source: np.ndarray, packed: np.ndarray, position_bits: int, ord
         for side in _neighbours(tied, block):
             side[same] = True
 
-    _spread(mark, _blocks(source), threads)
+    spread(mark, _blocks(source), threads)
     places = np.flatnonzero(tied)
     positions = order.take(places)
     starts = places - places % source.shape[1] if len(source) > 1 else np.zeros(1, np.intp)
@@ -148,9 +148,9 @@ def _sort_in_place(rows: np.ndarray, threads: int) -> None:
     """With fewer rows than threads, first partitions the rows into halves that can be sorted apart."""
     parts = np.array_split(rows, min(threads, len(rows))) if threads > 1 else [rows]
     while 2 * len(parts) <= threads and _partitions_quickly(rows):
-        parts = [half for halves in _spread(_halves, parts, threads) for half in halves]
+        parts = [half for halves in spread(_halves, parts, threads) for half in halves]
     # For single bytes, "stable" is a counting sort.
-    _spread(lambda part: part.sort(kind="stable" if rows.itemsize == 1 else None), parts, threads)
+    spread(lambda part: part.sort(kind="stable" if rows.itemsize == 1 else None), parts, threads)
 
 
 def _halves(rows: np.ndarray) -> list[np.ndarray]:
@@ -185,17 +185,3 @@ def _neighbours(rows: np.ndarray, block: _Block) -> tuple[np.ndarray, np.ndarray
     """The block's elements that have a next one in their row, and those next ones."""
     wider = rows[block[0], block[1].start : block[1].stop + 1]
     return wider[:, :-1], wider[:, 1:]
-
-
-def _spread(function: Callable[[Any], Any], items: Sequence[Any], threads: int) -> list[Any]:
-    """`function` of each item, in order. The calling thread takes a share."""
-    threads = min(threads, len(items))
-
-    def share(number: int) -> list[Any]:
-        return [function(item) for item in items[len(items) * number // threads : len(items) * (number + 1) // threads]]
-
-    if threads == 1:
-        return share(0)
-    with ThreadPoolExecutor(threads - 1) as pool:
-        others = pool.map(share, range(1, threads))
-        return share(0) + [result for results in others for result in results]
