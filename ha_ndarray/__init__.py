@@ -27,7 +27,7 @@ from numpy import (
     uint64,
 )
 
-from . import lib, random
+from . import fft, lib, random
 from .api.counting import bincount, histogram, histogram_bin_edges
 from .api.creation import (
     arange,

@@ -14,6 +14,13 @@ $extensions
 #else
 #define KEEP_LOOP
 #endif
+// For loops over private arrays, which a GPU keeps in registers only if every index is a constant.
+// On a CPU such unrolling gains little, and multiplies the build time.
+#if defined(__x86_64__) || defined(__aarch64__)
+#define UNROLL
+#else
+#define UNROLL _Pragma("unroll")
+#endif
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 
 typedef $index index_t;

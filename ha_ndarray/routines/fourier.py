@@ -1,0 +1,165 @@
+"""A Fourier transform along one axis: with NumPy where the memory is the host's, and otherwise with kernels."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .. import dtypes
+from ..codegen.templates import fill
+from ..dtypes import DType
+from ..layout import Layout, Shape
+from ..schedule.geometry import ceil_div
+from ..schedule.steps import Operand
+from ..target import Target
+from .fourier_passes import ITEMS, RADICES, Pass, Recipe, capacity, recipe, roots
+from .routine import Routine, Workspace
+from .threads import spread_along
+
+ELEMENTS_PER_THREAD = 1 << 15
+
+_SECONDS_PER_POINT = 5e-9
+_RADIX_BITS = 5
+
+
+class _End(NamedTuple):
+    """What the first pass reads or the last one writes, and what it does to the points on the way."""
+
+    operand: Operand
+    points: int  # any further ones are zeros, or are dropped
+    sign: int = 1  # of the imaginary parts
+    factors: int = 0  # a place in the table
+    scale: int = 0  # likewise
+    hermitian: bool = False
+
+
+@dataclass(frozen=True)
+class Fourier(Routine):
+    """Its input is cut or padded to fit. Where kernels compute it, a second input is the recipe's table."""
+
+    name = "fft"
+    axis: int
+    points: int
+    inverse: bool
+    real: bool  # the signal is, and so only half of the spectrum is stored
+    norm: str
+
+    def reads(self, number: int, layout: Layout, target: Target) -> bool:
+        return target.host_memory or super().reads(number, layout, target)
+
+    def recipe(self, shape: Shape, dtype: DType, target: Target) -> Recipe:
+        return recipe(self.points, math.prod(shape[self.axis + 1 :]), dtype, target)
+
+    def plan(self, work: Workspace, inputs: Sequence[Operand], output: Operand) -> None:
+        if work.target.host_memory:
+            work.on_host(self.name, partial(self._with_numpy, work.target.compute_units), inputs, [output])
+            return
+        source, table = inputs
+        shape = output.layout.shape
+        passes = _Passes(work, self.recipe(shape, table.dtype, work.target), table, shape, self.axis)
+        starts, sign = passes.starts, -1 if self.inverse else 1
+        scale = 1 if self.norm == "ortho" else 2 * (self.inverse == (self.norm == "backward"))
+        # An inverse transform is the conjugate of the forward one of the conjugates.
+        first = _End(source, self.points, sign, hermitian=self.real and self.inverse)
+        last = _End(output, shape[self.axis], sign, scale=starts["scales"] + scale)
+        if "chirp" not in starts:
+            passes.transform(first, last)
+            return
+        spectrum = passes.scratch()
+        passes.transform(first._replace(factors=starts["chirp"]), spectrum)
+        passes.transform(
+            spectrum._replace(sign=-1, factors=starts["filter"]), last._replace(sign=-sign, factors=starts["unchirp"])
+        )
+
+    def _with_numpy(self, cores: int, source: np.ndarray, result: np.ndarray) -> None:
+        function = getattr(np.fft, "i" * self.inverse + "r" * self.real + "fft")
+
+        def transform(part: np.ndarray, out: np.ndarray) -> None:
+            function(part, self.points, self.axis, self.norm, out)
+
+        threads = min(cores, result.size // ELEMENTS_PER_THREAD)
+        others = [axis for axis in range(result.ndim) if axis != self.axis]
+        if threads > 1 and others:
+            spread_along(max(others, key=result.shape.__getitem__), transform, [source, result], threads)
+        else:
+            transform(source, result)
+
+
+class _Passes:
+    def __init__(self, work: Workspace, recipe: Recipe, table: Operand, shape: Shape, axis: int) -> None:
+        self.work, self.recipe, self.table, self.axis = work, recipe, table, axis
+        self.starts = recipe.sections()
+        self.shape = (*shape[:axis], recipe.total, *shape[axis + 1 :])
+
+    def scratch(self) -> _End:
+        return _End(self.work.scratch(self.shape, self.table.dtype), self.recipe.total)
+
+    def transform(self, source: _End, output: _End) -> None:
+        for each in self.recipe.passes:
+            result = output if each == self.recipe.passes[-1] else self.scratch()
+            self._launch(each, source, result)
+            source = result
+
+    def _launch(self, each: Pass, source: _End, output: _End) -> None:
+        threads, size, inner = self.recipe.threads, math.prod(self.shape), math.prod(self.shape[self.axis + 1 :])
+        hop, columns = self.recipe.total // each.length, size // each.length
+        stages = {
+            "length": each.length,
+            "team": each.team,
+            "stages": len(each.radices),
+            "radices": sum(radix << _RADIX_BITS * stage for stage, radix in enumerate(each.radices)),
+        }
+        # Each power of two has a program of its own, and all other lengths share one.
+        fixed = each.length >= ITEMS and each.length.bit_count() == 1
+        constants: dict[str, Any] = {key: value if fixed else f"p.{key}" for key, value in stages.items()}
+        self.work.launch(
+            "fourier/pass",
+            self.table.dtype,
+            reads={"source": source.operand, "table": self.table},
+            writes={"output": output.operand},
+            groups=ceil_div(columns, threads // each.team),
+            seconds=size * _SECONDS_PER_POINT,
+            fields={
+                **stages,
+                "columns": columns,
+                "inner": inner,
+                "hop": hop,
+                "span": each.span,
+                "pitch": each.pitch(threads, along=hop * inner == 1),
+                "reads_along": hop * inner == 1,
+                "writes_along": each.span * inner == 1,
+                "points": source.points,
+                "source_length": source.operand.layout.shape[self.axis],
+                "source_sign": source.sign,
+                "source_factors": source.factors,
+                "output_length": output.points,
+                "output_sign": output.sign,
+                "output_factors": output.factors,
+                "scale": output.scale,
+                "stage_twiddles": self.starts["stages", each],
+                "pass_twiddles": self.starts["merge", each],
+            },
+            group_size=threads,
+            butterflies=_butterflies(self.table.dtype),
+            cases=" ".join(f"CASE({radix}, call)" for radix in RADICES),
+            items=ITEMS,
+            capacity=capacity(threads),
+            fixed=fixed,
+            hermitian=source.hermitian,
+            real_source=source.operand.dtype.kind == "f",
+            real_output=output.operand.dtype.kind == "f",
+            **constants,
+        )
+
+
+@cache
+def _butterflies(dtype: DType) -> str:
+    values = [root for radix in range(1, ITEMS + 1) for root in roots(np.arange(radix), radix).tolist()]
+    return fill(
+        "routines/fourier/butterflies",
+        real="double" if dtypes.needs_float64(dtype) else "float",
+        roots=", ".join(f"{{$K({root.real!r}), $K({root.imag!r})}}" for root in values),
+    )
