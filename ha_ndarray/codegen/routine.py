@@ -21,13 +21,13 @@ def render(template: Template) -> str:
 
     epilogue = template.epilogue
     buffers = template.buffers + (epilogue.buffers if epilogue else ())
-    text = fill(
-        template.file,
-        name=template.name,
-        arguments=program.arguments(library, buffers, " "),
-        offsets="\n".join(f"{buffer.name} += p.{buffer.name}_offset;" for buffer in template.buffers),
+    values = {
+        "name": template.name,
+        "arguments": program.arguments(library, buffers, " "),
+        "offsets": "\n".join(f"{buffer.name} += p.{buffer.name}_offset;" for buffer in template.buffers),
         **{key: text_of(value) for key, value in template.values},
-    )
+    }
+    text = "".join(fill(file, **values) for file in (template.prelude, template.file) if file)
     kernel = library.expand(text, template.dtype)
     scalars, fields = (epilogue.scalars, template.fields + epilogue.fields) if epilogue else ((), template.fields)
     kernel = fused.as_function(epilogue, library) + kernel if epilogue else kernel

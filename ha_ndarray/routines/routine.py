@@ -19,6 +19,8 @@ from ..target import Target
 
 
 class Workspace:
+    prelude = ""  # a template that goes before each kernel, with which a subclass may define another `FINISH`
+
     def __init__(self, graph: Skeleton, epilogue: Launch | None) -> None:
         self._graph = graph
         self._epilogue = epilogue
@@ -68,6 +70,7 @@ class Workspace:
             buffers=tuple(Buffer(key, operand.dtype, key in writes) for key, operand in operands.items()),
             fields=tuple(numbers),
             values=tuple(values.items()),
+            prelude=self.prelude,
         )
         launch = Launch(
             name=signature.name,

@@ -89,3 +89,4 @@ class Template(NamedTuple):
     fields: tuple[str, ...]
     values: tuple[tuple[str, Hashable], ...]
     epilogue: Kernel | None = None
+    prelude: str = ""
