@@ -27,7 +27,7 @@ from numpy import (
     uint64,
 )
 
-from . import fft, lib, random
+from . import fft, lib, linalg, random
 from .api.counting import bincount, histogram, histogram_bin_edges
 from .api.creation import (
     arange,
@@ -183,7 +183,7 @@ from .api.joining import (
     vstack,
 )
 from .api.logic import all, allclose, any, array_equal, isclose
-from .api.matrices import diag, indices, meshgrid, mgrid, ogrid, outer, tril, triu
+from .api.matrices import cross, diag, indices, meshgrid, mgrid, ogrid, outer, trace, tril, triu
 from .api.padding import pad
 from .api.products import matmul, matvec, vecdot, vecmat
 from .api.quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile

@@ -382,6 +382,9 @@ class Array(Cell):
     def any(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
         return deliver_reduced(reductions.truth(ops.SUM, read(self), axis, keepdims, where), out)
 
+    def trace(self, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None) -> "Array":
+        return self.diagonal(offset, axis1, axis2).sum(-1, dtype, out)
+
     def cumsum(self, axis: int | None = None, dtype: Any = None, out: Any = None) -> "Array":
         return deliver_reduced(scans.running_total(ops.SUM, read(self), axis, dtype, out), out)
 

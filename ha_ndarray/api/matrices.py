@@ -1,4 +1,4 @@
-"""Triangles, diagonals, outer products and coordinate grids. All but `mgrid` and `indices` are lazy."""
+"""Triangles, diagonals, outer and cross products, and coordinate grids. All but `mgrid` and `indices` are lazy."""
 
 import operator
 from typing import Any
@@ -10,11 +10,11 @@ from ..lowering.operands import as_node, as_nodes, as_window, as_windows
 from ..lowering.views import as_shape
 from ..ndarray import Array, wrap
 from .creation import arange, full, tri, zeros
-from .elementwise import multiply
+from .elementwise import multiply, subtract
 from .joining import stack
 from .padding import pad
 from .searching import where
-from .views import broadcast_arrays
+from .views import broadcast_arrays, moveaxis
 
 
 def _triangle(x: Array, k: int) -> tuple[Array, Array]:
@@ -55,6 +55,33 @@ def outer(x1: Any, x2: Any, /, out: Any = None) -> Array:
     """The product of each element of one flattened array with each of another."""
     a, b = map(wrap, as_nodes(x1, x2))
     return multiply(a.reshape(a.size, 1), b.reshape(b.size), out=out)
+
+
+def trace(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None) -> Array:
+    """The sum along a diagonal."""
+    return wrap(as_node(a)).trace(offset, axis1, axis2, dtype, out)
+
+
+def cross(a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None) -> Array:
+    """The cross products of vectors. Those with two components lie in the plane, and two such give only z."""
+    if axis is not None:
+        axisa = axisb = axisc = axis
+    left, right = (moveaxis(wrap(each), at, -1) for each, at in zip(as_nodes(a, b), (axisa, axisb), strict=True))
+    if not {left.shape[-1], right.shape[-1]} <= {2, 3}:
+        raise ValueError("incompatible dimensions for cross product (dimension must be 2 or 3)")
+
+    def component(i: int, j: int) -> Array:
+        plus, minus = (
+            left[..., m, None] * right[..., n, None] if m < left.shape[-1] and n < right.shape[-1] else 0
+            for m, n in ((i, j), (j, i))
+        )
+        return subtract(plus, minus)
+
+    if left.shape[-1] == right.shape[-1] == 2:
+        return component(0, 1)[..., 0]
+    which = arange(3, dtype="int32", device=left.device)
+    result = where(which == 0, component(1, 2), where(which == 1, component(2, 0), component(0, 1)))
+    return moveaxis(result, -1, axisc)
 
 
 def _open_mesh(vectors: list[Array], axes: list[int]) -> list[Array]:

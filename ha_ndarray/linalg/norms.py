@@ -1,0 +1,91 @@
+"""Norms and condition numbers. All but those of singular values are expressions, which fuse with their operand."""
+
+import operator
+from typing import Any
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+from numpy.linalg import LinAlgError
+
+from .. import dtypes
+from ..api.elementwise import isnan, sqrt
+from ..api.searching import where
+from ..api.views import moveaxis
+from ..lowering.factoring import as_matrices, eliminate, suits_kernels, with_lapack
+from ..lowering.operands import as_node
+from ..lowering.reductions import kept_shape
+from ..ndarray import Array, wrap
+from ..routines.elimination import Task
+from .decompositions import svdvals
+
+
+def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
+    """A vector norm along one axis, or a matrix norm along two. By default the 2-norm of all elements."""
+    values = _inexact(x)
+    if axis is None:
+        if ord is None:
+            return vector_norm(values, keepdims=keepdims)
+        axis = tuple(range(values.ndim))
+    axes = axis if isinstance(axis, tuple) else (operator.index(axis),)
+    if len(axes) == 1:
+        return vector_norm(values, axis=axes, keepdims=keepdims, ord=ord)
+    if len(axes) != 2:
+        raise ValueError("Improper number of dimensions to norm.")
+    axes = tuple(normalize_axis_index(each, values.ndim) for each in axes)
+    if axes[0] == axes[1]:
+        raise ValueError("Duplicate axes given.")
+    result = _matrix_norm(moveaxis(values, axes, (-2, -1)), ord)
+    return result.reshape(kept_shape(values.shape, axes, keepdims)) if keepdims else result
+
+
+def vector_norm(x: Any, /, *, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Array:
+    """The norm of the elements along all of the axes."""
+    values = _inexact(x)
+    axis = None if axis is None else normalize_axis_tuple(axis, values.ndim)
+    if isinstance(ord, str):
+        raise ValueError(f"Invalid norm order {ord!r} for vectors")
+    if ord is None or ord == 2:
+        squares = values.real**2 + values.imag**2 if values.dtype.kind == "c" else values**2
+        return sqrt(squares.sum(axis, keepdims=keepdims))
+    sizes, order = abs(values), float(ord)
+    if order == np.inf:
+        return sizes.max(axis, keepdims=keepdims, initial=0)
+    if order == -np.inf:
+        return sizes.min(axis, keepdims=keepdims)
+    if order == 0:
+        return (values != 0).sum(axis, sizes.dtype, keepdims=keepdims)
+    return (sizes**order).sum(axis, keepdims=keepdims) ** (1 / order)
+
+
+def matrix_norm(x: Any, /, *, keepdims: bool = False, ord: Any = "fro") -> Array:
+    """The norm of each matrix."""
+    return norm(x, ord, (-2, -1), keepdims)
+
+
+def cond(x: Any, p: Any = None) -> Array:
+    """The norm of each matrix times that of its inverse; infinite for a singular one."""
+    by_singular_values = p in (None, 2, -2)
+    node = as_matrices(x, square=not by_singular_values)
+    if 0 in node.shape[-2:]:
+        raise LinAlgError("cond is not defined on empty arrays")
+    if by_singular_values or not suits_kernels(node):
+        return wrap(with_lapack(np.linalg.cond, [node], ((), dtypes.real_part(node.dtype)), p=p)[0])
+    matrices = wrap(node)
+    ratio = _matrix_norm(matrices, p) * _matrix_norm(wrap(eliminate(Task.INVERT, node)), p)
+    return where(isnan(ratio) & ~isnan(matrices).any((-2, -1)), np.inf, ratio)
+
+
+def _inexact(x: Any) -> Array:
+    values = wrap(as_node(x))
+    return values if values.dtype.kind in "fc" else values.astype(dtypes.FLOAT64)
+
+
+def _matrix_norm(matrices: Array, ord: Any) -> Array:
+    if ord in (None, "fro", "f"):
+        return vector_norm(matrices, axis=(-2, -1))
+    if ord == "nuc":
+        return svdvals(matrices).sum(-1)
+    if ord not in (1, -1, 2, -2, np.inf, -np.inf):
+        raise ValueError("Invalid norm order for matrices.")
+    candidates = svdvals(matrices) if abs(ord) == 2 else abs(matrices).sum(-2 if abs(ord) == 1 else -1)
+    return candidates.max(-1, initial=0) if ord > 0 else candidates.min(-1)

@@ -1,0 +1,217 @@
+"""Gaussian elimination with partial pivoting, and Cholesky's, on a stack of matrices. Their size picks the way."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from .. import dtypes, ops
+from ..codegen.templates import fill
+from ..dtypes import INT32, DType
+from ..layout import Layout
+from ..schedule import tuning
+from ..schedule.geometry import ceil_div
+from ..schedule.steps import Operand
+from ..target import Target
+from .product import Product
+from .routine import Routine, Workspace
+
+OWN_PROGRAM_SIZE = 8  # each size up to this has a program of its own
+GPU_LANE_BYTES = 512  # of a matrix that a thread keeps in registers
+GPU_LANE_COLUMNS = 16  # more right-hand sides are better shared among threads
+CPU_LANE_SIZE = 32
+CPU_FEWEST_MATRICES = 16  # LAPACK is done with fewer before a kernel has started
+GROUP_CLASSES = ((32, 560), (64, 1100), (128, 2200), (256, 1 << 14))  # threads, and the elements that they share
+NVIDIA_PANEL_THREADS = 1024  # one group streams a tall panel, so it needs all the loads in flight that it can get
+PANEL_ROWS_PER_THREAD = 2
+
+_BLOCK = 32
+_GROUP_SPARE_BYTES = 3072  # local memory for the pivots and the factors of a column
+_SECONDS_PER_TERM = 0.5e-9
+
+
+class Task(Enum):
+    SOLVE = "solve"
+    INVERT = "invert"
+    PIVOTS = "pivots"  # the diagonal of U, negated where rows were swapped, whose product is the determinant
+    CHOLESKY = "cholesky"
+
+
+@dataclass(frozen=True)
+class Elimination(Routine):
+    """Its inputs are (count, size, size) matrices and, to solve for, (count, size, columns) right-hand sides.
+
+    Its output is flat, with a last element that is not zero if any matrix was singular, or for Cholesky indefinite.
+    """
+
+    name = "elimination"
+    task: Task
+
+    def plan(self, work: Workspace, inputs: Sequence[Operand], output: Operand) -> None:
+        _Planner(work, self.task, inputs[0], inputs[-1], output).plan()
+
+
+def beats_lapack(count: int, size: int, target: Target) -> bool:
+    return not target.host_memory or (size <= CPU_LANE_SIZE and count >= CPU_FEWEST_MATRICES)
+
+
+class _Planner:
+    def __init__(self, work: Workspace, task: Task, a: Operand, b: Operand, output: Operand) -> None:
+        self.work, self.task, self.a, self.b, self.result = work, task, a, b, output
+        self.dtype: DType = a.dtype
+        self.count, self.size, _ = a.layout.shape
+        self.columns = b.layout.shape[-1] if task in (Task.SOLVE, Task.INVERT) else 0
+        self.width = self.size + self.columns
+        self.failed = output._replace(layout=Layout((), (), output.layout.size - 1))
+        self.threads = max(work.target.group_size, _BLOCK)
+        self.seconds = self.count * self.size * self.size * (self.width + 8) * _SECONDS_PER_TERM
+
+    def plan(self) -> None:
+        target, size = self.work.target, self.size
+        self.work.launch("elimination/clear", self.dtype, reads={}, writes={"failed": self.failed}, groups=1, seconds=0)
+        if target.gpu_shape:
+            fits = size <= OWN_PROGRAM_SIZE and size * size * self.dtype.itemsize <= GPU_LANE_BYTES
+            in_lanes = fits and self.columns <= GPU_LANE_COLUMNS
+        else:
+            in_lanes = size <= CPU_LANE_SIZE
+        if in_lanes:
+            self._in_lanes()
+        elif size * (self.width | 1) <= self._room():
+            self._in_groups(self.a, self.result, (size * size, size, 1), size)
+        else:
+            self._in_blocks()
+
+    def _in_lanes(self) -> None:
+        target, size = self.work.target, self.size
+        lanes = min(16, max(4, target.vector_bytes // dtypes.real_part(self.dtype).itemsize))
+        if target.gpu_shape:
+            run, lanes = 1, 4
+        else:
+            items = 1 if self.seconds < tuning.INLINE_SECONDS else target.compute_units * tuning.CPU_ITEMS_PER_CORE
+            run = lanes * ceil_div(self.count, lanes * items)
+        self._launch(
+            "lanes",
+            {"a": self.a, "b": self.b},
+            {"result": self.result, "failed": self.failed},
+            ceil_div(self.count, run * target.group_size),
+            {"run": run},
+            group_size=target.group_size,
+            lanes=lanes,
+            in_lanes=not target.gpu_shape,
+            size=size if size <= OWN_PROGRAM_SIZE else "p.size",
+            capacity=size if size <= OWN_PROGRAM_SIZE else CPU_LANE_SIZE,
+            is_complex=self.dtype.kind == "c",
+        )
+
+    def _room(self) -> int:
+        return min((self.work.target.local_bytes - _GROUP_SPARE_BYTES) // self.dtype.itemsize, GROUP_CLASSES[-1][1])
+
+    def _in_groups(self, a: Operand, result: Operand, strides: tuple[int, int, int], size: int) -> None:
+        needed = size * (size + self.columns | 1)
+        threads, capacity = next(each for each in GROUP_CLASSES if needed <= each[1])
+        capacity = min(capacity, self._room())
+        self._launch(
+            "group",
+            {"a": a, "b": self.b},
+            {"result": result, "failed": self.failed},
+            self.count,
+            {"size": size, **dict(zip(("matrix_stride", "row_stride", "column_stride"), strides, strict=True))},
+            group_size=min(threads, self.threads),
+            capacity=capacity,
+            most_rows=math.isqrt(capacity),
+        )
+
+    def _in_blocks(self) -> None:
+        """Right-looking, on a copy that has the right-hand sides as further columns."""
+        size, width, count = self.size, self.width, self.count
+        self.working = self.work.scratch((count, width, size), self.dtype)
+        self.swaps = self.work.scratch((count, size), INT32)
+        groups = ceil_div(count * width * size, self.threads)
+        self._launch("arrange", {"a": self.a, "b": self.b}, {"working": self.working}, groups, {})
+        for start in range(0, size, _BLOCK):
+            stop = min(start + _BLOCK, size)
+            self._factor_block(start, stop)
+            self._solve_block(start, stop, backward=False)
+            self._update(range(start, stop), range(stop, size), range(stop, width))
+        for start in reversed(range(0, size, _BLOCK)):
+            self._solve_block(start, size, backward=True)
+            self._update(range(start, min(start + _BLOCK, size)), range(start), range(size, width))
+        elements = self.result.layout.size - 1
+        reads, columns = {"working": self.working, "swaps": self.swaps}, elements // (count * size)
+        self._launch("collect", reads, {"result": self.result}, ceil_div(elements, self.threads), {"columns": columns})
+
+    def _factor_block(self, start: int, stop: int) -> None:
+        if self.task is Task.CHOLESKY:
+            block = self._part(range(start, stop), range(start, stop))
+            self._in_groups(block, block, (self.width * self.size, 1, self.size), stop - start)
+            return
+        target = self.work.target
+        tall = self.size - start > PANEL_ROWS_PER_THREAD * self.threads and self.count <= target.compute_units
+        # A complex strip would not fit in the registers of so many threads.
+        threads = NVIDIA_PANEL_THREADS if target.nvidia and tall and self.dtype != dtypes.COMPLEX128 else self.threads
+        writes = {"working": self.working, "swaps": self.swaps, "failed": self.failed}
+        self._launch("panel", {}, writes, self.count, {"start": start}, group_size=threads)
+
+    def _solve_block(self, start: int, first: int, backward: bool) -> None:
+        if groups := ceil_div(self.width - first, self.threads // _BLOCK):
+            fields = {"start": start, "first": first, "groups": groups}
+            reads, writes = {"swaps": self.swaps}, {"working": self.working}
+            self._launch("triangle", reads, writes, self.count * groups, fields, backward=backward)
+
+    def _update(self, block: range, rows: range, columns: range) -> None:
+        if rows and columns:
+            minuend = self._part(rows, columns)
+            factors = [self._part(block, columns), self._part(rows, block)]
+            Product().plan(_Subtracting(self.work, minuend), factors, minuend)
+
+    def _part(self, rows: range, columns: range) -> Operand:
+        """As it is stored, which is transposed."""
+        shape, offset = (self.count, len(columns), len(rows)), columns.start * self.size + rows.start
+        return self.working._replace(layout=Layout(shape, self.working.layout.strides, offset))
+
+    def _launch(
+        self,
+        template: str,
+        reads: Mapping[str, Operand],
+        writes: Mapping[str, Operand],
+        groups: int,
+        fields: Mapping[str, int],
+        group_size: int | None = None,
+        in_lanes: bool = False,
+        **options: Any,
+    ) -> None:
+        numbers = fill(
+            "routines/elimination/numbers",
+            **{task.value: int(task is self.task) for task in Task},
+            block=_BLOCK,
+            in_lanes=int(in_lanes),
+            is_complex=int(self.dtype.kind == "c"),
+        )
+        self.work.launch(
+            f"elimination/{template}",
+            self.dtype,
+            reads=reads,
+            writes=writes,
+            groups=groups,
+            seconds=self.seconds / ceil_div(self.size, _BLOCK),
+            fields={"count": self.count, "size": self.size, "columns": self.columns, "width": self.width, **fields},
+            numbers=numbers,
+            group_size=group_size or self.threads,
+            **options,
+        )
+
+
+class _Subtracting(Workspace):
+    """A workspace in which a product is subtracted from a block, not stored."""
+
+    prelude = "routines/elimination/subtract"
+
+    def __init__(self, work: Workspace, minuend: Operand) -> None:
+        self.target, self.steps, self._minuend = work.target, work.steps, minuend
+
+    def launch(self, template: str, dtype: DType, **options: Any) -> None:
+        (_, rows, _), (matrix_stride, row_stride, _), _ = self._minuend.layout
+        fields = {"minuend_rows": rows, "minuend_matrix_stride": matrix_stride, "minuend_row_stride": row_stride}
+        options |= {"writes": {"minuend": self._minuend}, "fields": options["fields"] | fields, "finishes": False}
+        super().launch(template, dtype, difference=(ops.subtract, dtype), **options)

@@ -1,0 +1,60 @@
+// The arithmetic of elimination, alike for real and complex numbers, and for one matrix or one in each lane.
+
+#define SOLVE $solve
+#define INVERT $invert
+#define PIVOTS $pivots
+#define CHOLESKY $cholesky
+#define BLOCK $block
+
+#if $in_lanes
+#define WIDTH $N
+typedef $T<real> real_t;
+typedef $I<real> mask_t;
+typedef $T number_t;
+#else
+#define WIDTH 1
+typedef $S<real> real_t;
+typedef int mask_t;
+typedef $S number_t;
+#endif
+
+#if $is_complex
+INLINE number_t number(real_t re, real_t im) {
+    const number_t z = {re, im};
+    return z;
+}
+INLINE number_t from_real(real_t x) { return number(x, 0); }
+INLINE real_t real_of(number_t z) { return z.re; }
+INLINE real_t size_of(number_t z) { return fabs(z.re) + fabs(z.im); }
+INLINE number_t conjugated(number_t z) { return number(z.re, -z.im); }
+INLINE number_t over_real(number_t z, real_t x) { return number(z.re / x, z.im / x); }
+INLINE number_t either(mask_t mask, number_t a, number_t b) { return number(mask ? a.re : b.re, mask ? a.im : b.im); }
+INLINE number_t negated(number_t z) { return number(-z.re, -z.im); }
+INLINE number_t less_product(number_t a, number_t b, number_t c) {
+    return number(fma(b.im, c.im, fma(-b.re, c.re, a.re)), fma(-b.im, c.re, fma(-b.re, c.im, a.im)));
+}
+// Scaling first keeps the squares in range. Equal numbers give exactly one, so equal rows cancel.
+INLINE number_t over(number_t a, number_t b) {
+    const real_t size = fabs(b.re) > fabs(b.im) ? fabs(b.re) : fabs(b.im);
+    a = over_real(a, size);
+    b = over_real(b, size);
+    return over_real(number(a.re * b.re + a.im * b.im, a.im * b.re - a.re * b.im), b.re * b.re + b.im * b.im);
+}
+#else
+INLINE number_t from_real(real_t x) { return x; }
+INLINE real_t real_of(number_t x) { return x; }
+INLINE real_t size_of(number_t x) { return fabs(x); }
+INLINE number_t conjugated(number_t x) { return x; }
+INLINE number_t over_real(number_t a, real_t b) { return a / b; }
+INLINE number_t either(mask_t mask, number_t a, number_t b) { return mask ? a : b; }
+INLINE number_t negated(number_t x) { return -x; }
+INLINE number_t less_product(number_t a, number_t b, number_t c) { return fma(-b, c, a); }
+INLINE number_t over(number_t a, number_t b) { return a / b; }
+#endif
+
+// A pivot of zero has only zeros below it. Leaving those as they are gives a determinant of zero, not NaN.
+INLINE number_t as_divisor(number_t pivot) { return either(size_of(pivot) == 0, from_real(1), pivot); }
+
+INLINE mask_t fails(number_t pivot) { return CHOLESKY ? real_of(pivot) <= 0 : size_of(pivot) == 0; }
+
+INLINE void report_failure(__global $S *failed) { *(__global $S<real> *)failed = 1; }
