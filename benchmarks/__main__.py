@@ -3,9 +3,9 @@ import os
 
 import ha_ndarray as ha
 
-from . import analysis, elementwise, libraries, memory, report, startup, timing
+from . import analysis, elementwise, libraries, memory, report, solvers, startup, timing
 
-SUITES = ("elementwise", "small", "composites", "lone", "startup", "memory")
+SUITES = ("elementwise", "small", "composites", "lone", "solvers", "startup", "memory")
 
 
 def main():
@@ -30,6 +30,7 @@ def main():
     print(f"A copy moves {timing.copy_rate(size) / 1e9:.0f} GB/s.")
 
     large = {"elementwise": elementwise.large, "composites": analysis.composites, "lone": analysis.lone}
+    large["solvers"] = solvers.cases
     charted = []
     for suite in options.suites or SUITES:
         if suite == "memory":
