@@ -8,11 +8,13 @@ $extensions
 #define GROUP_SIZE $group_size
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 #define INLINE static inline __attribute__((always_inline))
-// For rarely run loops, which would otherwise be a third of the build time.
+// KEEP_LOOP is for rarely run loops, which would otherwise be a third of the build time.
 #if !GPU_SHAPE && defined(__clang__)
 #define KEEP_LOOP _Pragma("clang loop unroll(disable) vectorize(disable)")
+#define PREFETCH(address) __builtin_prefetch((void *)(size_t)(address))
 #else
 #define KEEP_LOOP
+#define PREFETCH(address)
 #endif
 // For loops over private arrays, which a GPU keeps in registers only if every index is a constant.
 // On a CPU such unrolling gains little, and multiplies the build time.

@@ -12,20 +12,21 @@ class Accumulation:
     def __init__(self, library: Library, accumulator: Accumulator, has_lanes: bool, kernel: Kernel) -> None:
         """With `has_lanes`, the lanes hold parts of one result, and on a GPU so do the threads of a row."""
         self.library = library
-        self.name, self.reduction, ((self.value, self.dtype), *self.positions) = accumulator
+        self.name, self.reduction, ((self.value, self.dtype), *self.positions), self.ascending = accumulator
         self.has_lanes = has_lanes
         self.shared = has_lanes and kernel.gpu_shape
         self.shuffles = kernel.nvidia and kernel.group_size >= 32
         self.state = f"{self.name}_so_far"
         self.compensated = self.reduction is ops.SUM and self.dtype.kind in "fc" and not kernel.resident
 
-    def start(self) -> str:
+    def states(self) -> list[tuple[str, str, str]]:
+        """The type, name and first value of each variable that the loop carries."""
         if self.compensated:
-            return self._expand(f"$running_sum {self.state} = $start_sum();")
-        text = f"$T {self.state} = ${self.reduction.identity}();"
-        for _, dtype in self.positions:
-            text += f"\n$T<{dtype}> {self.state}_at = $highest<{dtype}>();"
-        return self._expand(text)
+            states = [("$running_sum", self.state, "$start_sum()")]
+        else:
+            states = [("$T", self.state, f"${self.reduction.identity}()")]
+        states += [(f"$T<{dtype}>", f"{self.state}_at", f"$highest<{dtype}>()") for _, dtype in self.positions]
+        return [(self._expand(type_), name, self._expand(first)) for type_, name, first in states]
 
     def step(self) -> str:
         value = self.value
@@ -38,7 +39,7 @@ class Accumulation:
             value = self._over_lanes(value, self.reduction.combine, self.dtype)
         if self.compensated:
             return self._expand(f"$add_to_sum(&{self.state}, {value});")
-        return self._expand(f"{self.state} = {self._op(self.reduction.combine, self.dtype)}({self.state}, {value});")
+        return self._expand(f"{self.state} = {self._op(self.reduction.combine, self.dtype)}({value}, {self.state});")
 
     def finish(self) -> str:
         total = f"$finish_sum(&{self.state})" if self.compensated else self.state
@@ -52,13 +53,16 @@ class Accumulation:
 
     def _compete(self) -> str:
         position, dtype = self.positions[0]
+        wins_tie = f"{nodes.operation(self.library, ops.less, (dtype, dtype), BOOL)}({position}, {self.state}_at)"
+        if not self.ascending:  # otherwise only the first element meets a later position, the starting one
+            wins_tie = f"(~{self._beats()}({self.state}, {self.value}) & {wins_tie})"
         text = fill(
             "compete",
             best=self.state,
             value=self.value,
             position=position,
             beats=self._beats(),
-            earlier=nodes.operation(self.library, ops.less, (dtype, dtype), BOOL),
+            wins_tie=wins_tie,
             choose_position=f"$choose<{dtype}>",
             live=" & $live_lanes<bool>(count)" if self.has_lanes else "",
         )

@@ -12,7 +12,7 @@ from .templates import fill
 
 
 def render(kernel: Kernel) -> str:
-    library = Library(kernel.lanes, kernel.nvidia)
+    library = Library(kernel.lanes, kernel.gpu_shape, kernel.nvidia)
     text = _Writer(kernel, library, gap="threads" if kernel.gpu_shape else "").grid()
     return program.assemble(
         library, text, kernel.gpu_shape, kernel.group_size, kernel.index_dtype, kernel.scalars, kernel.fields
@@ -52,6 +52,19 @@ def _position(access: Access) -> str:
     return " + ".join([f"p.{access.offset}", *terms])
 
 
+def _range(loop: Loop) -> tuple[list[str], str, str]:
+    """The lines that find the loop's part of its flat range, and the ends of that part."""
+    total = " * ".join(f"p.{extent}" for _, extent in loop.axes)
+    if not loop.chunk:
+        return [], "0", total
+    (start, length), begin, end = loop.chunk, f"begin_{loop.axes[-1][0]}", f"end_{loop.axes[-1][0]}"
+    return (
+        [f"const index_t {begin} = {_position(start)}, {end} = {begin} + LESSER(p.{length}, {total} - {begin});"],
+        begin,
+        end,
+    )
+
+
 class _Writer:
     def __init__(self, kernel: Kernel, library: Library, gap: str) -> None:
         self.gap = gap  # elements between a thread's lanes, if not one
@@ -65,8 +78,11 @@ class _Writer:
             row_axes, body = loop.axes[:-1], self._run(loop, "first", "stop", body)
         else:
             row_axes = loop.axes
+        inner = [item for item in loop.body if isinstance(item, Loop)]
+        if kernel.sweep_vectors:
+            body = self._sweeps(inner[0], body)
         if kernel.resident:
-            variable, extent = next(item for item in loop.body if isinstance(item, Loop)).axes[0]
+            variable, extent = inner[0].axes[0]
             body = fill("resident_row", i=variable, stop=f"p.{extent}", lanes=kernel.lanes, body=body)
         return fill(
             "gpu_grid" if kernel.gpu_shape else "cpu_grid",
@@ -81,37 +97,74 @@ class _Writer:
         )
 
     def body(self, loop: Loop) -> str:
-        return "\n".join(
-            self._loop(item)
-            if isinstance(item, Loop)
-            else self._store(item)
-            if isinstance(item, Store)
-            else self._value(item)
-            for item in loop.body
-        )
+        return "\n".join([*self._prefetches(loop), *map(self._statement, loop.body)])
+
+    def _statement(self, item: Value | Store | Loop) -> str:
+        if isinstance(item, Value):
+            return f"const {self.library.vector(item.dtype)} {item.name} = {self._expression(item)};"
+        return self._loop(item) if isinstance(item, Loop) else self._store(item)
 
     def _run(self, loop: Loop, first: str, stop: str, body: str) -> str:
         """The loop over a range of the last axis."""
-        template = "lane_loop" if loop.has_lanes else "serial_loop"
-        return fill(template, i=loop.axes[-1][0], first=first, stop=stop, lanes=self.kernel.lanes, body=body).rstrip()
+        variable, step = loop.axes[-1][0], self.kernel.lanes if loop.has_lanes else 1
+        return fill(
+            "unrolled_loop" if loop.unroll else "lane_loop" if loop.has_lanes else "serial_loop",
+            i=variable,
+            first=first,
+            stop=stop,
+            step=step,
+            body=body,
+            unroll=loop.unroll,
+            all_lanes=f"const int count = {step};" * loop.has_lanes,
+            some_lanes=f"const int count = LESSER({stop} - {variable}, {step});" * loop.has_lanes,
+        ).rstrip()
+
+    def _prefetches(self, loop: Loop) -> list[str]:
+        """Ask for the next sweep or tile, whose pattern the CPU cannot foresee."""
+        kernel, lines = self.kernel, []
+        for item in loop.body:
+            if isinstance(item, Loop) or not (item.buffer and item.access and item.access.lane_stride):
+                continue
+            access, strides = item.access, dict(item.access.terms)
+            if kernel.sweep_vectors and loop is not kernel.grid and loop.axes[0][0] in strides:
+                ahead = f"p.sweep_rows * p.{strides[loop.axes[0][0]]}"
+            elif kernel.tiled and loop is kernel.grid:
+                # Each lane of a strided vector is in another cache line, so each row asks for one of them.
+                unit = access.lane_stride == UNIT
+                ahead = (
+                    "p.tile_columns" if unit else f"(p.tile_columns + row % {kernel.lanes}) * p.{access.lane_stride}"
+                )
+            else:
+                continue
+            lines.append(f"PREFETCH({item.buffer} + ({_position(access)}) + {ahead});")
+        return lines
+
+    def _sweeps(self, loop: Loop, body: str) -> str:
+        setup, begin, end = _range(loop)
+        states = [state for each in self._accumulations(loop) for state in each.states()]
+        saved = [f"{type_} saved_{name}[{self.kernel.sweep_vectors}];" for type_, name, _ in states]
+        return fill("sweeps", saved="\n".join(setup + saved), begin=begin, end=end, body=body)
+
+    def _accumulations(self, loop: Loop) -> list[Accumulation]:
+        return [Accumulation(self.library, each, loop.has_lanes, self.kernel) for each in loop.accumulators]
 
     def _loop(self, loop: Loop) -> str:
         variable, extent = loop.axes[-1]
-        sums = [Accumulation(self.library, each, loop.has_lanes, self.kernel) for each in loop.accumulators]
-        body = "\n".join([self.body(loop), *(each.step() for each in sums)])
-        begin, end = "0", " * ".join(f"p.{name}" for _, name in loop.axes)
-        before = [each.start() for each in sums]
-        if loop.chunk:
-            begin, length, total = f"begin_{variable}", f"p.{loop.chunk[1]}", end
-            end = f"end_{variable}"
-            before.append(f"const index_t {begin} = {_position(loop.chunk[0])};")
-            before.append(f"const index_t {end} = {begin} + LESSER({length}, {total} - {begin});")
-        if self.kernel.resident:
-            text = body
+        accumulations = self._accumulations(loop)
+        states = [state for each in accumulations for state in each.states()]
+        body = "\n".join([self.body(loop), *(each.step() for each in accumulations)])
+        setup, begin, end = _range(loop)
+        lines = [f"{type_} {name} = {first};" for type_, name, first in states]
+        if self.kernel.sweep_vectors:
+            lines += ["slot++;", *(f"if (resumes) {name} = saved_{name}[slot];" for _, name, _ in states)]
+            lines.append(self._run(loop, "sweep", "sweep_end", body))
+            lines += [*(f"saved_{name}[slot] = {name};" for _, name, _ in states), "if (pauses) continue;"]
+        elif self.kernel.resident:
+            lines.append(body)
         elif len(loop.axes) == 1:
-            text = self._run(loop, begin, end, body)
+            lines += [*setup, self._run(loop, begin, end, body)]
         else:
-            text = fill(
+            rows = fill(
                 "row_loop",
                 i=variable,
                 begin=begin,
@@ -119,8 +172,9 @@ class _Writer:
                 columns=f"p.{extent}",
                 unravel=_unravel(f"row_{variable}", loop.axes[:-1]),
                 body=self._run(loop, f"first_{variable}", f"stop_{variable}", body),
-            ).rstrip()
-        return "\n".join([*before, text, *(each.finish() for each in sums)])
+            )
+            lines += [*setup, rows.rstrip()]
+        return "\n".join([*lines, *(each.finish() for each in accumulations)])
 
     def _lane_stride(self, access: Access) -> str:
         if access.lane_stride is None:
@@ -130,9 +184,6 @@ class _Writer:
 
     def _call(self, function: str, dtype: DType, *arguments: str) -> str:
         return f"{self.library.function(function, dtype)}({', '.join(arguments)})"
-
-    def _value(self, value: Value) -> str:
-        return f"const {self.library.vector(value.dtype)} {value.name} = {self._expression(value)};"
 
     def _expression(self, value: Value) -> str:
         names = [name for name, _ in value.operands]

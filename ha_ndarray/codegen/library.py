@@ -1,7 +1,7 @@
 """Instantiates the functions of `kernels/library` for the dtypes and lane count of one program.
 
-A line `//: name for groups` starts a function; the most specific dtype group wins, and on NVIDIA's
-GPUs one with the prefix `nvidia_` comes first. In its text, and in
+A line `//: name for groups` starts a function; the most specific dtype group wins, after any with the
+prefix `nvidia_` or `gpu_` that suits the device. In its text, and in
 op bodies, these stand for something of the current dtype:
 
     $T  vector type      $S  scalar type      $M  type in memory      $L  union of $T and its lanes
@@ -49,8 +49,8 @@ def _related(dtype: DType, suffix: str | None) -> DType:
 class Library:
     """Collects the definitions that one program needs, each after those that it uses."""
 
-    def __init__(self, lanes: int, nvidia: bool = False) -> None:
-        self.prefixes = ("nvidia_", "") if nvidia else ("",)
+    def __init__(self, lanes: int, gpu_shape: bool, nvidia: bool) -> None:
+        self.prefixes = ["nvidia_"] * nvidia + ["gpu_"] * gpu_shape + [""]
         self.lanes = lanes
         self.uses_float64 = False
         self._definitions: dict[str, str] = {}

@@ -9,7 +9,7 @@ from .templates import fill
 
 
 def render(template: Template) -> str:
-    library = Library(template.lanes, template.nvidia)
+    library = Library(template.lanes, template.gpu_shape, template.nvidia)
 
     def text_of(value: object) -> object:
         if isinstance(value, tuple) and isinstance(op := value[0], Op):

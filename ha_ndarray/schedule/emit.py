@@ -75,7 +75,7 @@ def _launch(
     index_dtype: dtypes.DType,
     grid_fields: dict[str, int],
 ) -> Launch:
-    emitter = _Emitter(graph, arrangement)
+    emitter = _Emitter(graph, arrangement, target)
     loop = emitter.loop(grid, None)
     scalars = sorted(emitter.scalars.items(), key=lambda scalar: -dtypes.working(scalar[1][1]).itemsize)
     fields = emitter.offsets | emitter.fields | grid_fields
@@ -85,6 +85,8 @@ def _launch(
         group_size=target.group_size,
         lanes=arrangement.lanes,
         resident=arrangement.resident,
+        sweep_vectors=tuning.SWEEP_VECTORS * arrangement.swept,
+        tiled=arrangement.tiled and not target.gpu_shape,
         nvidia=target.nvidia,
         index_dtype=index_dtype,
         buffers=tuple(emitter.buffers.values()),
@@ -138,7 +140,8 @@ def _name(grid: Scope) -> str:
 class _Emitter:
     """Names everything in the order of use, so that equal structures get equal signatures."""
 
-    def __init__(self, graph: Skeleton, arrangement: lanes.Arrangement) -> None:
+    def __init__(self, graph: Skeleton, arrangement: lanes.Arrangement, target: Target) -> None:
+        self.target = target
         self.graph = graph
         self.lane_axes = arrangement.lane_axes
         self.resident = arrangement.resident
@@ -177,8 +180,13 @@ class _Emitter:
         for node, term, index in ((output.node, output.term, output.index) for output in scope.outputs):
             access = self._access(index, lane_axis, DESTINATION if node == DESTINATION else None)
             body.append(ir.Store(self.names[term], term.dtype, self._buffer(node, term.dtype, True), access))
-        accumulators = [ir.Accumulator(self._name(term), term.op, self._operands(term)) for term in scope.reductions]
-        return ir.Loop(tuple(axes), has_lanes, tuple(body), tuple(accumulators), chunk)
+        accumulators = []
+        for term in scope.reductions:
+            ascending = len(scope.axes) == 1 and bool(term.op.beats) and term.operands[1].kind is Kind.IOTA
+            accumulators.append(ir.Accumulator(self._name(term), term.op, self._operands(term), ascending))
+        return ir.Loop(
+            tuple(axes), has_lanes, tuple(body), tuple(accumulators), lanes.unrolling(scope, self.target), chunk
+        )
 
     def _is_at_hand(self, term: Term) -> bool:
         """Name `term` after the same value of an earlier pass over the row, if there is one."""

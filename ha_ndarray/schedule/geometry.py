@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ..target import Target
 from . import tuning
 from .fusion import MustStore
-from .lanes import Arrangement, loads_in, strided_accesses
+from .lanes import Arrangement
 from .loops import Scope
 
 
@@ -34,7 +34,7 @@ def distribute(grid: Scope, arrangement: Arrangement, seconds: float, target: Ta
     across, lanes = arrangement.lane_axes[0].scope is grid, arrangement.lanes
     columns = grid.axes[-1].extent if across else 1
     rows = grid.size // columns
-    strided = across and bool(strided_accesses(grid.axes[-1]))
+    strided = arrangement.tiled
     if target.gpu_shape:
         if across:
             flat = len(grid.axes) == 1 and not grid.children
@@ -50,12 +50,14 @@ def distribute(grid: Scope, arrangement: Arrangement, seconds: float, target: Ta
         shape = {"thread_bits": threads.bit_length() - 1}
     else:
         items = 1 if seconds < tuning.INLINE_SECONDS else target.compute_units * tuning.CPU_ITEMS_PER_CORE
-        if across:
-            _take_slabs(grid)
+        width = lanes * (tuning.SWEEP_VECTORS if arrangement.swept else 1)
         if items > 1:
-            _fill_cpu(grid, rows * ceil_div(columns, lanes), items, lanes, target)
+            _fill_cpu(grid, rows * ceil_div(columns, width), items, lanes, target)
         tile_rows, tile_columns = _cpu_tile(rows, columns, items, lanes, strided)
         shape = {"tile_rows": tile_rows, "stream": 0}
+        if arrangement.swept:
+            tile_columns = ceil_div(columns, ceil_div(columns, width) * lanes) * lanes
+            shape["sweep_rows"] = tuning.SWEEP_ROWS if columns > lanes else grid.children[0].trips
     column_tiles = ceil_div(columns, tile_columns)
     fields = {"rows": rows, "column_tiles": column_tiles, "tile_columns": tile_columns, **shape}
     return Geometry(ceil_div(rows, tile_rows) * column_tiles, fields)
@@ -118,16 +120,3 @@ def _spread(grid: Scope, chunks: int, multiple: int) -> None:
     ties = longest.children if longest.reductions else grid.children
     if nodes := [node for scope in ties for node in scope.reduced_nodes()]:
         raise MustStore(*nodes)
-
-
-def _take_slabs(grid: Scope) -> None:
-    """A walk down long columns defeats the cache, so reduce them a slab of rows at a time."""
-    for child in grid.children:
-        if child.chunk or not child.reductions or child.children:
-            continue
-        for term, index in loads_in(child):
-            if index.stride(grid.axes[-1]) == 1 and all(index.stride(axis) for axis in child.all_axes()):
-                row_bytes = abs(index.stride(child.axes[-1])) * term.dtype.itemsize
-                length = max(tuning.SLAB_ROWS, tuning.SLAB_BYTES // row_bytes)
-                if child.size > 4 * length:
-                    raise MustSplit(child.reduced_nodes(), length)

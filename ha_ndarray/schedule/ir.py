@@ -45,6 +45,7 @@ class Accumulator(NamedTuple):
     name: str
     reduction: Reduction
     operands: tuple[tuple[str, DType], ...]
+    ascending: bool  # each lane meets the positions of an argmax in order
 
 
 class Loop(NamedTuple):
@@ -52,6 +53,7 @@ class Loop(NamedTuple):
     has_lanes: bool
     body: "tuple[Value | Store | Loop, ...]"
     accumulators: tuple[Accumulator, ...] = ()
+    unroll: int = 0  # whole vectors per trip of a main loop that leaves the rest to a second; 0 for one loop
     chunk: tuple[Access, str] | None = None  # the start and length of the part of the flat range to run
 
 
@@ -67,6 +69,8 @@ class Kernel(NamedTuple):
     group_size: int
     lanes: int
     resident: bool  # the grid's loops take one trip each, and later ones use the values of earlier ones
+    sweep_vectors: int  # if not 0, the grid's one loop runs in sweeps over at most this many vectors
+    tiled: bool  # a CPU covers the grid in small tiles, for a transposed operand's sake
     nvidia: bool
     index_dtype: DType
     buffers: tuple[Buffer, ...]

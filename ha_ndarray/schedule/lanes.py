@@ -16,6 +16,8 @@ class Arrangement(NamedTuple):
     lane_axes: tuple[Axis, ...]
     lanes: int = 0
     resident: bool = False  # a row fits in its threads' lanes, so its loops take one trip and share values
+    swept: bool = False  # it reduces down the columns of a matrix, on a CPU
+    tiled: bool = False  # some operand's neighbours are in the next row of the grid, not the next lane
 
 
 def loads_in(scope: Scope) -> list[tuple[Term, Index]]:
@@ -39,11 +41,13 @@ def arrange(grid: Scope, target: Target) -> Arrangement:
     for axis in choice.lane_axes:
         others = [other for other in axis.scope.axes if other is not axis]
         # Neighbouring rows should share the cache lines that the lanes stride over.
-        for index in strided_accesses(axis)[-1:]:
+        for index in _strided_accesses(axis)[-1:]:
             others.sort(key=lambda other: -abs(index.stride(other) or 2**63))
         axis.scope.axes = [*others, axis]
     resident = target.gpu_shape and _fits_in_registers(grid, choice, target)
-    return choice._replace(lanes=tuning.RESIDENT_LANES if resident else lanes, resident=resident)
+    swept = not target.gpu_shape and _walks_down_columns(grid, choice)
+    tiled = choice.lane_axes[0].scope is grid and bool(_strided_accesses(grid.axes[-1]))
+    return Arrangement(*choice[:2], tuning.RESIDENT_LANES if resident else lanes, resident, swept, tiled)
 
 
 def _lane_count(grid: Scope, target: Target) -> int:
@@ -54,7 +58,14 @@ def _lane_count(grid: Scope, target: Target) -> int:
     return min(16, max(4, 2 * target.vector_bytes // widest))
 
 
-def strided_accesses(axis: Axis) -> list[Index]:
+def unrolling(scope: Scope, target: Target) -> int:
+    """`ir.Loop.unroll`. Each copy of a body costs build time, so only the lightest get any."""
+    if target.gpu_shape or not scope.reductions or scope.children:
+        return 0
+    return tuning.CPU_UNROLL if _own_cost(scope, None, target) <= tuning.CPU_UNROLLED_COST else 0
+
+
+def _strided_accesses(axis: Axis) -> list[Index]:
     """The accesses that jump along `axis` but have close neighbours along another axis of its loop."""
     return [
         index
@@ -69,6 +80,14 @@ def is_worth_packing(scope: Scope, term: Term, index: Index, lane_axis: Axis) ->
     reread = scope.total_trips >= max(tuning.PACKED_REUSE * size, tuning.PACKED_TRIPS)
     strided = index.stride(lane_axis) not in (0, 1)
     return strided and reread and size * term.dtype.itemsize <= tuning.PACKED_BYTES
+
+
+def _walks_down_columns(grid: Scope, choice: Arrangement) -> bool:
+    if len(grid.children) != 1 or choice.lane_axes[0].scope is not grid:
+        return False
+    (loop,), columns = grid.children, grid.axes[-1]
+    streams = any(index.stride(columns) == 1 and index.stride(loop.axes[-1]) for _, index in loads_in(loop))
+    return streams and bool(loop.reductions) and len(loop.axes) == 1 and not loop.children
 
 
 def _fits_in_registers(grid: Scope, choice: Arrangement, target: Target) -> bool:

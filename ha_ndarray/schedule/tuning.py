@@ -43,10 +43,11 @@ PACKED_BYTES = 16 << 20
 CPU_SECONDS_PER_COST = 0.25e-9
 CPU_SECONDS_PER_BYTE = 1 / 50e9
 INLINE_SECONDS = 120e-6  # shorter work runs on the calling thread, as waking the workers takes half of it
+CPU_UNROLL, CPU_UNROLLED_COST = 4, 12
 CPU_ITEMS_PER_CORE = 16
-STRIDED_TILE = (32, 64)  # rows and columns that keep a transposed operand in cache
-SLAB_ROWS = 16  # rows of a column reduction that the prefetcher follows at once
-SLAB_BYTES = 1 << 17
+STRIDED_TILE = (128, 128)  # rows and columns that keep a transposed operand in cache
+SWEEP_ROWS = 32  # rows of a column reduction that are prefetched while as many are reduced
+SWEEP_VECTORS = 64  # across a tile of such a reduction; their state should fit in the first-level cache
 STREAMING_CACHE_SHARE = 0.75  # kernels that touch more of the cache than this write past it
 
 # GPU geometry

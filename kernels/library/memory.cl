@@ -1,4 +1,5 @@
-// Loads and stores of the first `count` lanes. Nothing past them is touched, and no alignment is assumed.
+// Loads and stores of the first `count` lanes. Nothing past them is touched, the other lanes of a load are
+// unspecified, and no alignment is assumed.
 
 //: load_strided for real
 INLINE $T $load_strided(__global const $S *from, index_t stride, int count) {
@@ -12,15 +13,18 @@ INLINE $T $load_strided(__global const $S *from, index_t stride, int count) {
 //: load_some for real
 INLINE $T $load_some(__global const $S *from, index_t stride, int count) {
     $L v = {($T)(0)};
-#if GPU_SHAPE
-    // Rereading the last element needs no branch, so the loads are in flight together.
-    const int last = count > 0 ? count - 1 : 0;
-    #pragma unroll
-    for (int l = 0; l < $N; l++) v.lane[l] = from[LESSER(l, last) * stride];
-#else
     KEEP_LOOP
     for (int l = 0; l < count; l++) v.lane[l] = from[l * stride];
-#endif
+    return v.vector;
+}
+
+//: load_some for gpu_real
+// Rereading the last element needs no branch, so the loads are in flight together.
+INLINE $T $load_some(__global const $S *from, index_t stride, int count) {
+    const int last = count > 0 ? count - 1 : 0;
+    $L v;
+    #pragma unroll
+    for (int l = 0; l < $N; l++) v.lane[l] = from[LESSER(l, last) * stride];
     return v.vector;
 }
 
@@ -29,20 +33,21 @@ typedef struct __attribute__((packed)) { $T vector; } $unaligned;
 
 //: load for real
 INLINE $T $load(__global const $S *from, int count) {
-#if GPU_SHAPE
-    // A GPU has wide accesses only at aligned addresses.
+    return count == $N ? ((__global const $unaligned *)from)->vector : $load_part(from, count);
+}
+
+//: load for gpu_real
+// A GPU has wide accesses only at aligned addresses.
+INLINE $T $load(__global const $S *from, int count) {
     return count == $N && (size_t)from % sizeof($T) == 0 ? *(__global const $T *)from : $load_some(from, 1, count);
-#else
-    return count == $N ? ((__global const $unaligned *)from)->vector : $load_some(from, 1, count);
-#endif
 }
 
 //: store_strided for real
 INLINE void $store_strided(__global $S *to, index_t stride, int count, $T value) {
-    if (GPU_SHAPE || count == $N) {
+    if (count == $N) {
         const $L v = {value};
         #pragma unroll
-        for (int l = 0; l < $N; l++, to += stride) if (l < count) *to = v.lane[l];
+        for (int l = 0; l < $N; l++) to[l * stride] = v.lane[l];
     } else {
         const $L v = {value};
         KEEP_LOOP
@@ -50,20 +55,30 @@ INLINE void $store_strided(__global $S *to, index_t stride, int count, $T value)
     }
 }
 
+//: store_strided for gpu_real
+INLINE void $store_strided(__global $S *to, index_t stride, int count, $T value) {
+    const $L v = {value};
+    #pragma unroll
+    for (int l = 0; l < $N; l++, to += stride) if (l < count) *to = v.lane[l];
+}
+
 //: store for real
 // A streaming store does not read the cache line that it overwrites.
 INLINE void $store(__global $S *to, int count, $T value, bool stream) {
-    if (count < $N) $store_strided(to, 1, count, value);
-#if GPU_SHAPE
-    else if ((size_t)to % sizeof($T) == 0) *(__global $T *)to = value;
-#elif defined(__clang__)
+    if (count < $N) $store_part(to, count, value);
+#ifdef __clang__
     else if (sizeof($T) >= 32 && stream && (size_t)to % sizeof($T) == 0) {
         __builtin_nontemporal_store(value, (__global $T *)to);
         __asm__ volatile("");  // or the compiler merges the two stores, and drops the hint
     }
 #endif
-    else if (GPU_SHAPE) $store_strided(to, 1, count, value);
     else ((__global $unaligned *)to)->vector = value;
+}
+
+//: store for gpu_real
+INLINE void $store(__global $S *to, int count, $T value, bool stream) {
+    if (count == $N && (size_t)to % sizeof($T) == 0) *(__global $T *)to = value;
+    else $store_strided(to, 1, count, value);
 }
 
 //: gather for real

@@ -50,3 +50,39 @@ INLINE $factored $avx512_factor($T x) {
 #else
 #define $rounding(x, portable, native) portable
 #endif
+
+//: masked for int8
+#if defined(__clang__) && defined(__AVX512BW__)
+#define HAS_MASKED_MOVES
+typedef char $masked __attribute__((vector_size(64)));
+INLINE ulong first_bytes(int bytes) { return bytes >= 64 ? ~0UL : bytes > 0 ? (1UL << bytes) - 1 : 0; }
+#endif
+
+//: load_part for real
+INLINE $T $load_part(__global const $S *from, int count) {
+#ifdef HAS_MASKED_MOVES
+    union { $T vector; $masked<int8> part[(sizeof($T) + 63) / 64]; } v = {($T)(0)};
+    #pragma unroll
+    for (int at = 0; at < sizeof($T); at += 64) {
+        v.part[at / 64] = __builtin_ia32_loaddquqi512_mask(
+            (void *)((size_t)from + at), v.part[at / 64], first_bytes(count * (int)sizeof($S) - at));
+    }
+    return v.vector;
+#else
+    return $load_some(from, 1, count);
+#endif
+}
+
+//: store_part for real
+INLINE void $store_part(__global $S *to, int count, $T value) {
+#ifdef HAS_MASKED_MOVES
+    const union { $T vector; $masked<int8> part[(sizeof($T) + 63) / 64]; } v = {value};
+    #pragma unroll
+    for (int at = 0; at < sizeof($T); at += 64) {
+        __builtin_ia32_storedquqi512_mask(
+            (void *)((size_t)to + at), v.part[at / 64], first_bytes(count * (int)sizeof($S) - at));
+    }
+#else
+    $store_strided(to, 1, count, value);
+#endif
+}

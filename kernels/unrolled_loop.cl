@@ -1,0 +1,17 @@
+// A CPU loop whose body is so light that counting trips, and lanes, would slow it.
+
+{
+    index_t $i = $first;
+    while ($i + $unroll * $step <= $stop) {
+        #pragma unroll
+        for (int trip = 0; trip < $unroll; trip++, $i += $step) {
+            $all_lanes
+            $body
+        }
+    }
+    KEEP_LOOP
+    for (; $i < $stop; $i += $step) {
+        $some_lanes
+        $body
+    }
+}
