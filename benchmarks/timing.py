@@ -64,7 +64,7 @@ def measure(case, libraries):
 
             got = _sample(library, run())
             expected = got if expected is None else expected
-            tolerance = _TOLERANCE.get(expected.dtype.name, 0)
+            tolerance = _TOLERANCE.get(expected.real.dtype.name, 0)
             if not (
                 case.check(got)
                 if case.check
