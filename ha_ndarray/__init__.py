@@ -1,33 +1,64 @@
 """A lazy n-dimensional array that runs NumPy-style code on any OpenCL device."""
 
 from numpy import (
+    False_,
+    True_,
     bool,
     bool_,
+    byte,
+    cdouble,
     complex64,
     complex128,
+    complexfloating,
+    csingle,
+    double,
     dtype,
     e,
+    euler_gamma,
+    exceptions,
     float16,
     float32,
     float64,
+    floating,
+    generic,
+    half,
+    inexact,
     inf,
     int8,
     int16,
     int32,
     int64,
+    int_,
+    intc,
+    integer,
     intp,
     isdtype,
     issubdtype,
+    long,
+    longlong,
     nan,
     newaxis,
+    number,
     pi,
+    promote_types,
+    short,
+    signedinteger,
+    single,
+    ubyte,
+    uint,
     uint8,
     uint16,
     uint32,
     uint64,
+    uintc,
+    uintp,
+    ulong,
+    ulonglong,
+    unsignedinteger,
+    ushort,
 )
 
-from . import fft, lib, linalg, random
+from . import fft, lib, linalg, random, testing
 from .api.counting import bincount, histogram, histogram_bin_edges
 from .api.creation import (
     arange,
@@ -38,6 +69,7 @@ from .api.creation import (
     empty,
     empty_like,
     eye,
+    from_dlpack,
     full,
     full_like,
     identity,
@@ -48,7 +80,7 @@ from .api.creation import (
     zeros,
     zeros_like,
 )
-from .api.data_types import astype, can_cast, finfo, iinfo, result_type
+from .api.data_types import astype, can_cast, finfo, iinfo, iscomplexobj, isrealobj, isscalar, result_type
 from .api.elementwise import (
     abs,
     absolute,
@@ -162,7 +194,9 @@ from .api.elementwise import (
     trunc,
 )
 from .api.execution import eval, explain
+from .api.files import fromfile, genfromtxt, load, loadtxt, save, savetxt, savez, savez_compressed
 from .api.indexing import put_along_axis, take, take_along_axis
+from .api.inspection import __array_namespace_info__
 from .api.joining import (
     append,
     array_split,
@@ -256,6 +290,7 @@ from .api.views import (
     transpose,
 )
 from .engine.evaluate import synchronize
+from .lowering.dispatch import API_VERSIONS as _API_VERSIONS
 from .ndarray import Array
 from .runtime.device import Device
 from .runtime.discovery import default_device, devices, set_default_device
@@ -264,3 +299,6 @@ from .runtime.profiling import profile
 from .runtime.programs import cache_info
 
 __version__ = "0.1.0"
+__array_api_version__ = _API_VERSIONS[-1]
+
+ndarray = Array

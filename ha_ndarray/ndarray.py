@@ -1,7 +1,8 @@
 """The `Array` class: NumPy's attributes, operators and methods, each a call into `lowering`."""
 
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
+from types import ModuleType
 from typing import Any, Self
 
 import numpy as np
@@ -17,6 +18,7 @@ from .layout import Layout, Shape
 from .lowering import (
     compaction,
     creation,
+    dispatch,
     elementwise,
     gufuncs,
     printing,
@@ -38,6 +40,7 @@ from .runtime import discovery
 from .runtime.device import Device
 
 _new = object.__new__
+_DLPACK_HOST = (1, 0)
 _Operator = Callable[["Array", Any], "Array"]
 
 
@@ -135,6 +138,8 @@ class Array(Cell):
         """A NumPy array with a copy of the values."""
         return to_numpy(read(self))
 
+    to_numpy = numpy  # the name that matplotlib and xarray look for
+
     def to_device(self, device: Device | str, /, *, stream: None = None) -> "Array":
         """This array on `device`: a copy, unless it is there already."""
         if stream is not None:
@@ -174,6 +179,33 @@ class Array(Cell):
         if method != "__call__" or ufunc not in ops.BY_UFUNC:
             return NotImplemented
         return wrap_results(ufuncs.call(ops.BY_UFUNC[ufunc], ufunc.__name__, inputs, **options))
+
+    def __array_function__(
+        self, function: Callable[..., Any], types: Collection[type], arguments: Any, options: dict[str, Any]
+    ) -> Any:
+        ours = dispatch.counterpart(function)
+        return ours(*arguments, **options) if ours and dispatch.understands(types) else NotImplemented
+
+    def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
+        return dispatch.namespace(api_version)
+
+    def __dlpack__(
+        self,
+        /,
+        *,
+        stream: None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> Any:
+        """A DLPack capsule of a copy in host memory."""
+        if copy is False:
+            raise BufferError("an Array's values reach DLPack only by a copy, so copy=False is impossible")
+        return self.numpy().__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device, copy=copy)
+
+    def __dlpack_device__(self) -> tuple[int, int]:
+        """The host, which is where `__dlpack__` puts the values from any device."""
+        return _DLPACK_HOST
 
     def __copy__(self) -> "Array":
         return self.copy()
@@ -493,6 +525,11 @@ def wrap(value: Node | Window) -> Array:
 def wrap_new(value: Node | Window) -> Array:
     """`wrap` for a new array, which in-place operators change even if it is 0-d."""
     return wrap(cells.new_window(value) if isinstance(value, Node) and not value.spec.shape else value)
+
+
+def stands_for_scalar(array: Array) -> bool:
+    """Whether this is a 0-d result, where NumPy would give a scalar."""
+    return array._node is not None and not array._node.spec.shape
 
 
 def wrap_results(values: list[Any]) -> Any:

@@ -19,7 +19,7 @@ LAYERS = [
     {"lowering"},
     {"ndarray"},
     {"api"},
-    {"fft", "lib", "linalg", "random"},
+    {"fft", "lib", "linalg", "random", "testing"},
     {"__init__"},
     {"__main__"},
 ]

@@ -48,6 +48,17 @@ def copy(a: Any, order: str = "K") -> Array:
     return array(a, order=order)
 
 
+def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> Array:
+    """The values of another library's array. They are copied; `copy=False` shares its host memory, or raises."""
+    if isinstance(x, Array):
+        return asarray(x, device=device, copy=copy)
+    if x.__dlpack_device__()[0] == np.empty(0).__dlpack_device__()[0]:
+        values = np.from_dlpack(x, copy=False if copy is False else None)
+    else:
+        values = np.from_dlpack(x, device="cpu", copy=copy)
+    return asarray(values, device=device, copy=copy)
+
+
 def full(shape: Any, fill_value: Any, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
     """An array filled with `fill_value`."""
     return wrap_new(in_order(creation.full(shape, fill_value, dtype, device), views.check_order(order, "CF")))

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..lowering.operands import as_node
-from ..ndarray import Array, wrap
+from ..ndarray import Array, stands_for_scalar, wrap
 
 
 def _dtype_of(value: Any) -> Any:
@@ -36,3 +36,18 @@ def finfo(type: Any, /) -> Any:
 def iinfo(type: Any, /) -> Any:
     """The limits of an integer dtype, or of an array's."""
     return np.iinfo(_dtype_of(type))
+
+
+def iscomplexobj(x: Any) -> bool:
+    """Whether the dtype is complex, whatever the values."""
+    return x.dtype.kind == "c" if isinstance(x, Array) else np.iscomplexobj(x)
+
+
+def isrealobj(x: Any) -> bool:
+    """Whether the dtype is not complex."""
+    return not iscomplexobj(x)
+
+
+def isscalar(element: Any) -> bool:
+    """Whether this is a number, or a 0-d result, which stands for a NumPy scalar."""
+    return stands_for_scalar(element) if isinstance(element, Array) else np.isscalar(element)

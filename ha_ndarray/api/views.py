@@ -1,5 +1,6 @@
 """Manipulation functions that return views: a write to the result shows in the argument."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -97,14 +98,15 @@ def sliding_window_view(x: Any, window_shape: Any, axis: Any = None) -> Array:
 
 def shape(a: Any) -> tuple[int, ...]:
     """The extent of each axis."""
-    return np.shape(a)
+    return a.shape if isinstance(a, Array) else np.shape(a)
 
 
 def ndim(a: Any) -> int:
     """The number of axes."""
-    return np.ndim(a)
+    return len(shape(a))
 
 
-def size(a: Any, axis: int | None = None) -> int:
-    """The number of elements, in all or along one axis."""
-    return np.size(a, axis)
+def size(a: Any, axis: Any = None) -> int:
+    """The number of elements, in all or along some axes."""
+    extents = shape(a)
+    return math.prod(extents[each] for each in views.as_axes(axis, len(extents)))

@@ -1,0 +1,35 @@
+"""Finds our function for one of NumPy's, and the namespace that the Array API standard asks for."""
+
+import sys
+from collections.abc import Callable, Collection
+from functools import cache
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+
+from ..engine.cells import Cell
+
+API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
+
+
+def namespace(api_version: str | None = None) -> ModuleType:
+    """The package itself. It imports every layer, so it can be looked up here but not imported."""
+    if api_version is not None and api_version not in API_VERSIONS:
+        raise ValueError(f"Array API version {api_version!r} is not supported; choose from {', '.join(API_VERSIONS)}")
+    return sys.modules[__name__.partition(".")[0]]
+
+
+@cache
+def counterpart(function: Callable[..., Any]) -> Callable[..., Any] | None:
+    """Our function with the name, and in the submodule, of NumPy's."""
+    library, *path = function.__module__.split(".")
+    found: Any = namespace() if library == "numpy" else None
+    for name in (*path, function.__name__):
+        found = getattr(found, name, None)
+    return found
+
+
+def understands(types: Collection[type]) -> bool:
+    """False if an argument is another library's array, or carries more than values, as a masked array does."""
+    return all(issubclass(kind, Cell) or kind in (np.ndarray, np.memmap) for kind in types)

@@ -1,0 +1,109 @@
+"""What NumPy, matplotlib and other libraries do with our arrays."""
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+from support import assert_close, assert_same, sample
+
+import ha_ndarray as ha
+
+VALUES = sample((4, 4))
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda x: np.sum(x, axis=0),
+        lambda x: np.concatenate([VALUES, x]),
+        lambda x: np.linalg.norm(x),
+        lambda x: np.fft.fftshift(x),
+        lambda x: np.lib.stride_tricks.sliding_window_view(x, 2, axis=0),
+        lambda x: np.ones(3, like=x),
+    ],
+)
+def test_numpy_functions_give_our_arrays(call):
+    assert_close(call(ha.asarray(VALUES)), call(VALUES))
+
+
+def test_numpy_functions_stay_lazy():
+    x = ha.asarray(VALUES)
+    with ha.profile() as profile:
+        np.mean(np.where(x > 0, x, 0), axis=1)
+        assert (np.shape(x), np.ndim(x), np.size(x, 0), np.iscomplexobj(x)) == ((4, 4), 2, 4, False)
+        assert np.result_type(x, 1j) == np.complex128
+    assert not profile.launches
+
+
+@pytest.mark.parametrize("call", [np.busday_count, lambda x, _: np.where(x, x, np.ma.array(VALUES))])
+def test_what_we_lack_is_refused(call):
+    x = ha.asarray(VALUES)
+    with pytest.raises(TypeError, match="no implementation found"):
+        call(x, x)
+
+
+def test_assertions():
+    x = ha.asarray(VALUES)
+    for testing in (np.testing, ha.testing):
+        for name in ("assert_allclose", "assert_array_equal", "assert_array_almost_equal", "assert_equal"):
+            getattr(testing, name)(x, VALUES)
+            with pytest.raises(AssertionError):
+                getattr(testing, name)(x, VALUES + 1)
+    ha.testing.assert_equal({"x": [x]}, {"x": [x]})
+    assert np.array_equal(x, VALUES) is True
+
+
+def test_files(tmp_path):
+    x = ha.asarray(VALUES)
+    np.save(tmp_path / "x.npy", x)
+    assert_same(ha.load(tmp_path / "x.npy"), VALUES)
+    ha.savetxt(tmp_path / "x.txt", x, delimiter=",")
+    assert_same(ha.loadtxt(tmp_path / "x.txt", delimiter=","), VALUES)
+    for save in (np.savez, ha.savez_compressed):
+        save(tmp_path / "x.npz", x, row=x[0])
+        with ha.load(tmp_path / "x.npz") as archive:
+            assert sorted(archive) == ["arr_0", "row"]
+            assert_same(archive["row"], VALUES[0])
+    with pytest.raises(ValueError, match="mmap_mode"):
+        ha.load(tmp_path / "x.npy", "r+")
+
+
+def test_matplotlib(tmp_path):
+    x, axes = ha.asarray(VALUES), Figure().subplots()
+    (line,) = axes.plot(x[0], x[1])
+    np.testing.assert_array_equal(line.get_xydata(), VALUES[:2].T)
+    np.testing.assert_array_equal(axes.imshow(x).get_array(), VALUES)
+    np.testing.assert_array_equal(axes.hist(x.ravel())[0], np.histogram(VALUES)[0])
+    np.testing.assert_array_equal(axes.scatter(x[0], x[1], c=x[2], s=abs(x[3])).get_offsets(), VALUES[:2].T)
+    axes.figure.savefig(tmp_path / "figure.png")
+
+
+def test_namespace():
+    x = ha.asarray(VALUES)
+    assert isinstance(x, ha.ndarray)
+    assert x.__array_namespace__() is x.__array_namespace__(api_version=ha.__array_api_version__) is ha
+    with pytest.raises(ValueError, match="not supported"):
+        x.__array_namespace__(api_version="1999.12")
+    info = ha.__array_namespace_info__()
+    assert info.default_device() is x.device
+    assert info.dtypes() == np.__array_namespace_info__().dtypes()
+
+
+def test_inspection_knows_a_device_without_float64(device_without_float64):
+    assert list(ha.__array_namespace_info__().dtypes(kind="real floating")) == ["float32"]
+
+
+def test_dlpack_copies_unless_asked_to_share():
+    x = ha.asarray(VALUES)
+    for options in ({}, {"device": "cpu"}):
+        exported = np.from_dlpack(x, **options)
+        np.testing.assert_array_equal(exported, VALUES)
+        exported[...] = 0
+    with pytest.raises(BufferError):
+        np.from_dlpack(x, copy=False)
+    source = VALUES.copy()
+    imported = ha.from_dlpack(source)
+    source[...] = 0
+    assert_same(imported, VALUES)
+    if x.device.target.host_memory:
+        ha.from_dlpack(source, copy=False)[0] = 1
+        assert source.sum() == 4
