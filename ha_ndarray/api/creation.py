@@ -1,4 +1,7 @@
-"""Creation functions. `device` is one of `devices()`, 'cpu', 'gpu' or part of a name."""
+"""Creation functions. `device` is one of `devices()`, 'cpu', 'gpu' or part of a name.
+
+An array has no subclasses, so either value of NumPy's `subok` is honoured as it stands.
+"""
 
 import operator
 from typing import Any
@@ -16,11 +19,11 @@ from ..runtime import discovery
 
 
 def asarray(
-    obj: Any, /, dtype: Any = None, order: str | None = None, *, device: Any = None, copy: bool | None = None
+    a: Any, dtype: Any = None, order: str | None = None, *, device: Any = None, copy: bool | None = None
 ) -> Array:
-    """`obj` as an array. Host data is copied; `copy=False` shares a NumPy array's memory, or raises."""
-    converted = creation.convert(obj, dtype, device, copy)
-    result = obj if converted is None else wrap_new(converted)
+    """`a` as an array. Host data is copied; `copy=False` shares a NumPy array's memory, or raises."""
+    converted = creation.convert(a, dtype, device, copy)
+    result = a if converted is None else wrap_new(converted)
     if order is None or views.check_order(order) in "AK":
         return result
     if is_contiguous(window_of(result if order.upper() == "C" else result.T).layout):
@@ -31,10 +34,17 @@ def asarray(
 
 
 def array(
-    obj: Any, /, dtype: Any = None, *, copy: bool | None = True, order: str = "K", ndmin: int = 0, device: Any = None
+    object: Any,
+    dtype: Any = None,
+    *,
+    copy: bool | None = True,
+    order: str = "K",
+    subok: bool = False,
+    ndmin: int = 0,
+    device: Any = None,
 ) -> Array:
-    """A new array with the values of `obj`."""
-    result = asarray(obj, dtype, order, device=device, copy=copy)
+    """A new array with the values of `object`."""
+    result = asarray(object, dtype, order, device=device, copy=copy)
     return result[(None,) * (ndmin - result.ndim)] if ndmin > result.ndim else result
 
 
@@ -43,7 +53,7 @@ def ascontiguousarray(a: Any, dtype: Any = None) -> Array:
     return array(a, dtype, copy=None, order="C", ndmin=1)
 
 
-def copy(a: Any, order: str = "K") -> Array:
+def copy(a: Any, order: str = "K", subok: bool = False) -> Array:
     """A copy, which takes no memory until one of the two is written."""
     return array(a, order=order)
 
@@ -80,30 +90,43 @@ def empty(shape: Any, dtype: Any = None, order: str = "C", *, device: Any = None
 
 
 def full_like(
-    x: Any, /, fill_value: Any, dtype: Any = None, order: str = "K", *, shape: Any = None, device: Any = None
+    a: Any,
+    fill_value: Any,
+    dtype: Any = None,
+    order: str = "K",
+    subok: bool = True,
+    shape: Any = None,
+    *,
+    device: Any = None,
 ) -> Array:
-    """An array filled with `fill_value`, by default with the shape, dtype and device of `x`."""
-    if isinstance(x, Array):
-        device = x.device if device is None else device
+    """An array filled with `fill_value`, by default with the shape, dtype and device of `a`."""
+    if isinstance(a, Array):
+        device = a.device if device is None else device
     else:
-        x = np.asarray(x)
-    node = creation.full(x.shape if shape is None else shape, fill_value, dtype_or(dtype, x.dtype), device)
+        a = np.asarray(a)
+    node = creation.full(a.shape if shape is None else shape, fill_value, dtype_or(dtype, a.dtype), device)
     return wrap_new(in_order(node, order))
 
 
-def zeros_like(x: Any, /, dtype: Any = None, order: str = "K", *, shape: Any = None, device: Any = None) -> Array:
-    """Zeros, by default with the shape, dtype and device of `x`."""
-    return full_like(x, 0, dtype, order, shape=shape, device=device)
+def zeros_like(
+    a: Any, dtype: Any = None, order: str = "K", subok: bool = True, shape: Any = None, *, device: Any = None
+) -> Array:
+    """Zeros, by default with the shape, dtype and device of `a`."""
+    return full_like(a, 0, dtype, order, shape=shape, device=device)
 
 
-def ones_like(x: Any, /, dtype: Any = None, order: str = "K", *, shape: Any = None, device: Any = None) -> Array:
-    """Ones, by default with the shape, dtype and device of `x`."""
-    return full_like(x, 1, dtype, order, shape=shape, device=device)
+def ones_like(
+    a: Any, dtype: Any = None, order: str = "K", subok: bool = True, shape: Any = None, *, device: Any = None
+) -> Array:
+    """Ones, by default with the shape, dtype and device of `a`."""
+    return full_like(a, 1, dtype, order, shape=shape, device=device)
 
 
-def empty_like(x: Any, /, dtype: Any = None, order: str = "K", *, shape: Any = None, device: Any = None) -> Array:
-    """Unspecified values, by default with the shape, dtype and device of `x`."""
-    return zeros_like(x, dtype, order, shape=shape, device=device)
+def empty_like(
+    prototype: Any, /, dtype: Any = None, order: str = "K", subok: bool = True, shape: Any = None, *, device: Any = None
+) -> Array:
+    """Unspecified values, by default with the shape, dtype and device of `prototype`."""
+    return zeros_like(prototype, dtype, order, shape=shape, device=device)
 
 
 def arange(start: Any = 0, stop: Any = None, step: Any = 1, dtype: Any = None, *, device: Any = None) -> Array:
@@ -128,11 +151,9 @@ def linspace(
     return (samples, step) if retstep else samples
 
 
-def eye(
-    n_rows: int, n_cols: int | None = None, /, k: int = 0, dtype: Any = None, order: str = "C", *, device: Any = None
-) -> Array:
+def eye(N: int, M: int | None = None, k: int = 0, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
     """A matrix with ones on its `k`-th diagonal and zeros elsewhere."""
-    distance = creation.diagonal_distance(n_rows, n_rows if n_cols is None else n_cols, discovery.find(device))
+    distance = creation.diagonal_distance(N, N if M is None else M, discovery.find(device))
     ones = nodes.cast(nodes.dual_scalar(ops.equal, distance, operator.index(k)), dtype_or(dtype, float))
     return wrap(in_order(ones, views.check_order(order, "CF")))
 

@@ -112,31 +112,29 @@ def logn(base: Any, x: Any, /, *, out: Any = None) -> Array:
     return deliver(nodes.dual(ops.divide, nodes.unary(ops.log, numbers), nodes.unary(ops.log, bases)), out, "logn")
 
 
-def clip(
-    x: Any, /, a_min: Any = None, a_max: Any = None, out: Any = None, *, min: Any = None, max: Any = None
-) -> Array:
+def clip(a: Any, a_min: Any = None, a_max: Any = None, out: Any = None, *, min: Any = None, max: Any = None) -> Array:
     """Limit the values to a range. Either bound may be None."""
     if (a_min is not None and min is not None) or (a_max is not None and max is not None):
         raise ValueError("give each bound once: as `a_min` and `a_max`, or as `min` and `max`")
-    return deliver(elementwise.clip(x, min if a_min is None else a_min, max if a_max is None else a_max), out, "clip")
+    return deliver(elementwise.clip(a, min if a_min is None else a_min, max if a_max is None else a_max), out, "clip")
 
 
-def round(x: Any, /, decimals: int = 0, out: Any = None) -> Array:
+def round(a: Any, decimals: int = 0, out: Any = None) -> Array:
     """Round to `decimals` places, with ties to even."""
-    return deliver(elementwise.round_to(as_node(x), operator.index(decimals)), out, "round")
+    return deliver(elementwise.round_to(as_node(a), operator.index(decimals)), out, "round")
 
 
 around = round
 
 
-def real(x: Any, /) -> Array:
+def real(val: Any) -> Array:
     """The real part, as a view."""
-    return wrap(as_window(x)).real
+    return wrap(as_window(val)).real
 
 
-def imag(x: Any, /) -> Array:
+def imag(val: Any) -> Array:
     """The imaginary part, as a view."""
-    return wrap(as_window(x)).imag
+    return wrap(as_window(val)).imag
 
 
 def angle(z: Any, deg: bool = False) -> Array:

@@ -8,14 +8,14 @@ from ..lowering.operands import as_window, device_among
 from ..ndarray import Array, deliver, wrap
 
 
-def take(x: Any, indices: Any, /, axis: int | None = None, out: Any = None, mode: str = "raise") -> Array:
+def take(a: Any, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> Array:
     """The elements at `indices` along an axis, or of the flattened array."""
-    return deliver(selection.take(as_window(x, device_among((indices,))), indices, axis, mode), out, "take")
+    return deliver(selection.take(as_window(a, device_among((indices,))), indices, axis, mode), out, "take")
 
 
-def take_along_axis(x: Any, indices: Any, /, axis: int | None = -1) -> Array:
+def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Array:
     """For each slice along `axis`, the elements at that slice of `indices`."""
-    return wrap(selection.get(*selection.along_axis(as_window(x, device_among((indices,))), indices, axis)))
+    return wrap(selection.get(*selection.along_axis(as_window(arr, device_among((indices,))), indices, axis)))
 
 
 def put_along_axis(arr: Array, indices: Any, values: Any, axis: int | None) -> None:

@@ -32,7 +32,7 @@ def concatenate(
 concat = concatenate
 
 
-def stack(arrays: Any, /, axis: int = 0, out: Any = None, *, dtype: Any = None, casting: str = "same_kind") -> Array:
+def stack(arrays: Any, axis: int = 0, out: Any = None, *, dtype: Any = None, casting: str = "same_kind") -> Array:
     """Join arrays of one shape along a new axis."""
     parts = _arrays(arrays)
     if len(shapes := {part.shape for part in parts}) > 1:
@@ -69,25 +69,25 @@ def atleast_3d(*arrays: Any) -> Any:
     return _one_or_all(_at_least(arrays, *_TO_3D))
 
 
-def hstack(arrays: Any, /, *, dtype: Any = None, casting: str = "same_kind") -> Array:
+def hstack(tup: Any, *, dtype: Any = None, casting: str = "same_kind") -> Array:
     """Join along the second axis, or the first of vectors."""
-    parts = _at_least(arrays, *_TO_1D)
+    parts = _at_least(tup, *_TO_1D)
     return concatenate(parts, 0 if parts and parts[0].ndim == 1 else 1, dtype=dtype, casting=casting)
 
 
-def vstack(arrays: Any, /, *, dtype: Any = None, casting: str = "same_kind") -> Array:
+def vstack(tup: Any, *, dtype: Any = None, casting: str = "same_kind") -> Array:
     """Join along the first axis, with vectors as rows."""
-    return concatenate(_at_least(arrays, *_TO_2D), dtype=dtype, casting=casting)
+    return concatenate(_at_least(tup, *_TO_2D), dtype=dtype, casting=casting)
 
 
-def dstack(arrays: Any, /) -> Array:
+def dstack(tup: Any) -> Array:
     """Join along the third axis."""
-    return concatenate(_at_least(arrays, *_TO_3D), 2)
+    return concatenate(_at_least(tup, *_TO_3D), 2)
 
 
-def column_stack(arrays: Any, /) -> Array:
+def column_stack(tup: Any) -> Array:
     """Join along the second axis, with vectors as columns."""
-    return concatenate(_at_least(arrays, np.s_[None, None], np.s_[:, None]), 1)
+    return concatenate(_at_least(tup, np.s_[None, None], np.s_[:, None]), 1)
 
 
 def append(arr: Any, values: Any, axis: int | None = None) -> Array:

@@ -9,14 +9,14 @@ from ..ndarray import Array, deliver_reduced, wrap
 from .elementwise import absolute, isfinite, isnan
 
 
-def all(x: Any, /, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
+def all(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
     """Whether every element is true."""
-    return deliver_reduced(reductions.truth(ops.PROD, as_node(x), axis, keepdims, where), out)
+    return deliver_reduced(reductions.truth(ops.PROD, as_node(a), axis, keepdims, where), out)
 
 
-def any(x: Any, /, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
+def any(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
     """Whether some element is true."""
-    return deliver_reduced(reductions.truth(ops.SUM, as_node(x), axis, keepdims, where), out)
+    return deliver_reduced(reductions.truth(ops.SUM, as_node(a), axis, keepdims, where), out)
 
 
 def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Array:

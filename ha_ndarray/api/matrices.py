@@ -25,18 +25,18 @@ def _triangle(x: Array, k: int) -> tuple[Array, Array]:
     return tri(rows, columns, k, bool, device=x.device), zeros((), x.dtype, device=x.device)
 
 
-def tril(x: Any, /, k: int = 0) -> Array:
+def tril(m: Any, k: int = 0) -> Array:
     """The matrices with zeros above the `k`-th diagonal."""
-    x = wrap(as_node(x))
-    below, zero = _triangle(x, k)
-    return where(below, x, zero)
+    m = wrap(as_node(m))
+    below, zero = _triangle(m, k)
+    return where(below, m, zero)
 
 
-def triu(x: Any, /, k: int = 0) -> Array:
+def triu(m: Any, k: int = 0) -> Array:
     """The matrices with zeros below the `k`-th diagonal."""
-    x = wrap(as_node(x))
-    below, zero = _triangle(x, operator.index(k) - 1)
-    return where(below, zero, x)
+    m = wrap(as_node(m))
+    below, zero = _triangle(m, operator.index(k) - 1)
+    return where(below, zero, m)
 
 
 def diag(v: Any, k: int = 0) -> Array:
@@ -51,10 +51,10 @@ def diag(v: Any, k: int = 0) -> Array:
     return where(wrap(diagonal_distance(size, size, x.device)) == k, by_column, zeros((), x.dtype, device=x.device))
 
 
-def outer(x1: Any, x2: Any, /, out: Any = None) -> Array:
+def outer(a: Any, b: Any, out: Any = None) -> Array:
     """The product of each element of one flattened array with each of another."""
-    a, b = map(wrap, as_nodes(x1, x2))
-    return multiply(a.reshape(a.size, 1), b.reshape(b.size), out=out)
+    rows, columns = map(wrap, as_nodes(a, b))
+    return multiply(rows.reshape(rows.size, 1), columns.reshape(columns.size), out=out)
 
 
 def trace(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None) -> Array:

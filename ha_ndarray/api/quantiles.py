@@ -15,23 +15,20 @@ from ..ndarray import Array, deliver_reduced, wrap
 from .searching import where
 
 
-def median(
-    x: Any, /, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False
-) -> Array:
+def median(a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False) -> Array:
     """The middle value, or the mean of the middle two; NaN if there is one."""
-    return deliver_reduced(_median(Samples(as_node(x), axis, keepdims, skip_nans=False)), out)
+    return deliver_reduced(_median(Samples(as_node(a), axis, keepdims, skip_nans=False)), out)
 
 
 def nanmedian(
-    x: Any, /, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False
+    a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False
 ) -> Array:
     """The median of the elements that are not NaN."""
-    return deliver_reduced(_median(Samples(as_node(x), axis, keepdims, skip_nans=True)), out)
+    return deliver_reduced(_median(Samples(as_node(a), axis, keepdims, skip_nans=True)), out)
 
 
 def quantile(
-    x: Any,
-    /,
+    a: Any,
     q: Any,
     axis: Any = None,
     out: Any = None,
@@ -42,12 +39,11 @@ def quantile(
     weights: Any = None,
 ) -> Array:
     """The quantiles `q`, which lie in [0, 1] and make the result's first axes; NaN if there is one."""
-    return deliver_reduced(_quantile(x, q, 1, axis, method, keepdims, weights, skip_nans=False), out)
+    return deliver_reduced(_quantile(a, q, 1, axis, method, keepdims, weights, skip_nans=False), out)
 
 
 def percentile(
-    x: Any,
-    /,
+    a: Any,
     q: Any,
     axis: Any = None,
     out: Any = None,
@@ -58,12 +54,11 @@ def percentile(
     weights: Any = None,
 ) -> Array:
     """`quantile`, for `q` in [0, 100]."""
-    return deliver_reduced(_quantile(x, q, 100, axis, method, keepdims, weights, skip_nans=False), out)
+    return deliver_reduced(_quantile(a, q, 100, axis, method, keepdims, weights, skip_nans=False), out)
 
 
 def nanquantile(
-    x: Any,
-    /,
+    a: Any,
     q: Any,
     axis: Any = None,
     out: Any = None,
@@ -74,12 +69,11 @@ def nanquantile(
     weights: Any = None,
 ) -> Array:
     """The quantiles of the elements that are not NaN."""
-    return deliver_reduced(_quantile(x, q, 1, axis, method, keepdims, weights, skip_nans=True), out)
+    return deliver_reduced(_quantile(a, q, 1, axis, method, keepdims, weights, skip_nans=True), out)
 
 
 def nanpercentile(
-    x: Any,
-    /,
+    a: Any,
     q: Any,
     axis: Any = None,
     out: Any = None,
@@ -90,7 +84,7 @@ def nanpercentile(
     weights: Any = None,
 ) -> Array:
     """The percentiles of the elements that are not NaN."""
-    return deliver_reduced(_quantile(x, q, 100, axis, method, keepdims, weights, skip_nans=True), out)
+    return deliver_reduced(_quantile(a, q, 100, axis, method, keepdims, weights, skip_nans=True), out)
 
 
 def _count(samples: Samples) -> Any:

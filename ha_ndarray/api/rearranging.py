@@ -7,16 +7,16 @@ from ..lowering.operands import as_node, as_window
 from ..ndarray import Array, wrap
 
 
-def roll(x: Any, /, shift: Any, axis: Any = None) -> Array:
+def roll(a: Any, shift: Any, axis: Any = None) -> Array:
     """Shift elements along the axes, or through the flattened array; those that leave come back in."""
-    return wrap(rearranging.roll(as_window(x), shift, axis))
+    return wrap(rearranging.roll(as_window(a), shift, axis))
 
 
-def tile(x: Any, repetitions: Any, /) -> Array:
+def tile(A: Any, reps: Any) -> Array:
     """Repeat the whole array along each axis."""
-    return wrap(rearranging.tile(as_node(x), repetitions))
+    return wrap(rearranging.tile(as_node(A), reps))
 
 
-def repeat(x: Any, repeats: Any, /, axis: int | None = None) -> Array:
+def repeat(a: Any, repeats: Any, axis: int | None = None) -> Array:
     """Repeat each element along an axis, or of the flattened array."""
-    return wrap(rearranging.repeat(as_node(x), repeats, axis))
+    return wrap(rearranging.repeat(as_node(a), repeats, axis))

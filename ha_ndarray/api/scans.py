@@ -9,24 +9,24 @@ from ..lowering.statistics import without_nans
 from ..ndarray import Array, deliver_reduced, wrap
 
 
-def cumsum(x: Any, /, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
+def cumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
     """The running sum along an axis, or of the flattened array."""
-    return deliver_reduced(scans.running_total(ops.SUM, as_node(x), axis, dtype, out), out)
+    return deliver_reduced(scans.running_total(ops.SUM, as_node(a), axis, dtype, out), out)
 
 
-def cumprod(x: Any, /, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
+def cumprod(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
     """The running product along an axis, or of the flattened array."""
-    return deliver_reduced(scans.running_total(ops.PROD, as_node(x), axis, dtype, out), out)
+    return deliver_reduced(scans.running_total(ops.PROD, as_node(a), axis, dtype, out), out)
 
 
-def nancumsum(x: Any, /, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
+def nancumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
     """The running sum, with NaN taken as zero."""
-    return cumsum(without_nans(as_node(x), 0), axis, dtype, out)
+    return cumsum(without_nans(as_node(a), 0), axis, dtype, out)
 
 
-def nancumprod(x: Any, /, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
+def nancumprod(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
     """The running product, with NaN taken as one."""
-    return cumprod(without_nans(as_node(x), 1), axis, dtype, out)
+    return cumprod(without_nans(as_node(a), 1), axis, dtype, out)
 
 
 def cumulative_sum(
@@ -53,11 +53,11 @@ def cumulative_min(x: Any, /, *, axis: int | None = None, out: Any = None) -> Ar
     return _cumulative_extreme(ops.MIN, x, axis, out)
 
 
-def diff(x: Any, /, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Array:
+def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Array:
     """The `n`-th differences of neighbours along an axis, after `prepend` and `append` have joined its ends."""
-    node = as_node(x, device_among((prepend, append)))
+    node = as_node(a, device_among((prepend, append)))
     if n == 0:
-        return x if isinstance(x, Array) else wrap(node)
+        return a if isinstance(a, Array) else wrap(node)
     return wrap(scans.differences(node, n, axis, prepend, append))
 
 

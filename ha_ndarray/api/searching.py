@@ -10,44 +10,44 @@ from ..lowering.operands import as_node
 from ..ndarray import Array, deliver_reduced, wrap
 
 
-def argmax(x: Any, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
+def argmax(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The position of the first greatest element, or of the first NaN."""
-    return deliver_reduced(reductions.position_of(ops.ARGMAX, as_node(x), axis, keepdims), out)
+    return deliver_reduced(reductions.position_of(ops.ARGMAX, as_node(a), axis, keepdims), out)
 
 
-def argmin(x: Any, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
+def argmin(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The position of the first least element, or of the first NaN."""
-    return deliver_reduced(reductions.position_of(ops.ARGMIN, as_node(x), axis, keepdims), out)
+    return deliver_reduced(reductions.position_of(ops.ARGMIN, as_node(a), axis, keepdims), out)
 
 
-def nanargmax(x: Any, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
+def nanargmax(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The position of the first greatest element that is not NaN."""
-    return deliver_reduced(statistics.nan_position_of(ops.ARGMAX, as_node(x), axis, keepdims), out)
+    return deliver_reduced(statistics.nan_position_of(ops.ARGMAX, as_node(a), axis, keepdims), out)
 
 
-def nanargmin(x: Any, /, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
+def nanargmin(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The position of the first least element that is not NaN."""
-    return deliver_reduced(statistics.nan_position_of(ops.ARGMIN, as_node(x), axis, keepdims), out)
+    return deliver_reduced(statistics.nan_position_of(ops.ARGMIN, as_node(a), axis, keepdims), out)
 
 
-def count_nonzero(x: Any, /, axis: Any = None, *, keepdims: bool = False) -> Array:
+def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Array:
     """The number of elements that are not zero."""
-    return wrap(reductions.total(ops.SUM, cast(as_node(x), BOOL), axis, None, keepdims))
+    return wrap(reductions.total(ops.SUM, cast(as_node(a), BOOL), axis, None, keepdims))
 
 
-def nonzero(x: Any, /) -> tuple[Array, ...]:
+def nonzero(a: Any) -> tuple[Array, ...]:
     """For each axis, the coordinates of the elements that are not zero. This waits for the device, to count them."""
-    return tuple(map(wrap, compaction.nonzero(as_node(x))))
+    return tuple(map(wrap, compaction.nonzero(as_node(a))))
 
 
-def flatnonzero(x: Any, /) -> Array:
+def flatnonzero(a: Any) -> Array:
     """`nonzero` of the flattened array."""
-    return wrap(compaction.flat_nonzero(as_node(x)))
+    return wrap(compaction.flat_nonzero(as_node(a)))
 
 
-def argwhere(x: Any, /) -> Array:
+def argwhere(a: Any) -> Array:
     """`nonzero`, with a row of coordinates for each element."""
-    return wrap(compaction.nonzero_rows(as_node(x)))
+    return wrap(compaction.nonzero_rows(as_node(a)))
 
 
 def where(condition: Any, x: Any = None, y: Any = None, /) -> Any:

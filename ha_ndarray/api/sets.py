@@ -29,8 +29,7 @@ class UniqueInverseResult(NamedTuple):
 
 
 def unique(
-    x: Any,
-    /,
+    ar: Any,
     return_index: bool = False,
     return_inverse: bool = False,
     return_counts: bool = False,
@@ -41,29 +40,29 @@ def unique(
 ) -> Any:
     """The distinct elements, or slices along `axis`. They are always sorted.
 
-    On request, also the index at which each first occurs, the indices that rebuild `x`, and how often each occurs.
+    On request, also the index at which each first occurs, the indices that rebuild `ar`, and how often each occurs.
     """
-    runs = Runs(as_node(x), axis, equal_nan, with_order=return_index or return_inverse)
+    runs = Runs(as_node(ar), axis, equal_nan, with_order=return_index or return_inverse)
     extras = ((return_index, runs.first_positions), (return_inverse, runs.inverse), (return_counts, runs.counts))
     return wrap_results([runs.values(), *[extra() for wanted, extra in extras if wanted]])
 
 
-def unique_all(x: Any, /) -> UniqueAllResult:
+def unique_all(x: Any) -> UniqueAllResult:
     """All that `unique` can return, with each NaN distinct."""
     return UniqueAllResult(*unique(x, return_index=True, return_inverse=True, return_counts=True, equal_nan=False))
 
 
-def unique_counts(x: Any, /) -> UniqueCountsResult:
+def unique_counts(x: Any) -> UniqueCountsResult:
     """The distinct elements and how often each occurs, with each NaN distinct."""
     return UniqueCountsResult(*unique(x, return_counts=True, equal_nan=False))
 
 
-def unique_inverse(x: Any, /) -> UniqueInverseResult:
+def unique_inverse(x: Any) -> UniqueInverseResult:
     """The distinct elements and the indices that rebuild `x` from them, with each NaN distinct."""
     return UniqueInverseResult(*unique(x, return_inverse=True, equal_nan=False))
 
 
-def unique_values(x: Any, /) -> Array:
+def unique_values(x: Any) -> Array:
     """The distinct elements, with each NaN distinct."""
     return unique(x, equal_nan=False)
 

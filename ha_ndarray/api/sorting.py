@@ -8,8 +8,7 @@ from ..ndarray import Array, wrap
 
 
 def sort(
-    x: Any,
-    /,
+    a: Any,
     axis: int | None = -1,
     kind: str | None = None,
     order: None = None,
@@ -18,12 +17,11 @@ def sort(
     stable: bool | None = None,
 ) -> Array:
     """A sorted copy. Equal elements keep their order, whatever the `kind`, unless `stable` is False."""
-    return wrap(sorting.sort(as_node(x), axis, descending, sorting.is_stable(kind, order, stable)))
+    return wrap(sorting.sort(as_node(a), axis, descending, sorting.is_stable(kind, order, stable)))
 
 
 def argsort(
-    x: Any,
-    /,
+    a: Any,
     axis: int | None = -1,
     kind: str | None = None,
     order: None = None,
@@ -33,7 +31,7 @@ def argsort(
 ) -> Array:
     """The indices that sort an array. Those of equal elements are always ascending."""
     sorting.is_stable(kind, order, stable)
-    return wrap(sorting.argsort(as_node(x), axis, descending))
+    return wrap(sorting.argsort(as_node(a), axis, descending))
 
 
 def lexsort(keys: Any, axis: int = -1) -> Array:
@@ -42,16 +40,16 @@ def lexsort(keys: Any, axis: int = -1) -> Array:
     return wrap(sorting.lexsort(as_nodes(*columns) if columns else [], axis))
 
 
-def partition(x: Any, /, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None) -> Array:
+def partition(a: Any, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None) -> Array:
     """A copy with each `kth` element where a sort would put it, none greater before it and none less after."""
     sorting.check_selection(kind, order)
-    return wrap(sorting.partition(as_node(x), kth, axis))
+    return wrap(sorting.partition(as_node(a), kth, axis))
 
 
-def argpartition(x: Any, /, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None) -> Array:
+def argpartition(a: Any, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None) -> Array:
     """Indices that partition an array."""
     sorting.check_selection(kind, order)
-    return wrap(sorting.argpartition(as_node(x), kth, axis))
+    return wrap(sorting.argpartition(as_node(a), kth, axis))
 
 
 def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> Array:

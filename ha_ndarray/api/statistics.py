@@ -10,8 +10,7 @@ from ..ndarray import Array, deliver_reduced, wrap
 
 
 def sum(
-    x: Any,
-    /,
+    a: Any,
     axis: Any = None,
     dtype: Any = None,
     out: Any = None,
@@ -20,12 +19,11 @@ def sum(
     where: Any = True,
 ) -> Array:
     """The sum, at least as accurate as NumPy's, and the same to the bit in every run on one device."""
-    return deliver_reduced(reductions.total(ops.SUM, as_node(x), axis, dtype, keepdims, initial, where, out), out)
+    return deliver_reduced(reductions.total(ops.SUM, as_node(a), axis, dtype, keepdims, initial, where, out), out)
 
 
 def prod(
-    x: Any,
-    /,
+    a: Any,
     axis: Any = None,
     dtype: Any = None,
     out: Any = None,
@@ -34,33 +32,32 @@ def prod(
     where: Any = True,
 ) -> Array:
     """The product."""
-    return deliver_reduced(reductions.total(ops.PROD, as_node(x), axis, dtype, keepdims, initial, where, out), out)
+    return deliver_reduced(reductions.total(ops.PROD, as_node(a), axis, dtype, keepdims, initial, where, out), out)
 
 
 def max(
-    x: Any, /, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
+    a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
 ) -> Array:
     """The greatest element; NaN if there is one."""
-    return deliver_reduced(reductions.fold(ops.MAX, as_node(x), axis, keepdims, initial, where), out)
+    return deliver_reduced(reductions.fold(ops.MAX, as_node(a), axis, keepdims, initial, where), out)
 
 
 def min(
-    x: Any, /, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
+    a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
 ) -> Array:
     """The least element; NaN if there is one."""
-    return deliver_reduced(reductions.fold(ops.MIN, as_node(x), axis, keepdims, initial, where), out)
+    return deliver_reduced(reductions.fold(ops.MIN, as_node(a), axis, keepdims, initial, where), out)
 
 
 def mean(
-    x: Any, /, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
+    a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
 ) -> Array:
     """The arithmetic mean."""
-    return deliver_reduced(statistics.mean(as_node(x), axis, dtype, keepdims, where), out)
+    return deliver_reduced(statistics.mean(as_node(a), axis, dtype, keepdims, where), out)
 
 
 def var(
-    x: Any,
-    /,
+    a: Any,
     axis: Any = None,
     dtype: Any = None,
     out: Any = None,
@@ -73,14 +70,13 @@ def var(
 ) -> Array:
     """The variance; `ddof`, or `correction`, is taken off the count."""
     return deliver_reduced(
-        statistics.variance(as_node(x), axis, dtype, statistics.degrees_lost(ddof, correction), keepdims, where, mean),
+        statistics.variance(as_node(a), axis, dtype, statistics.degrees_lost(ddof, correction), keepdims, where, mean),
         out,
     )
 
 
 def std(
-    x: Any,
-    /,
+    a: Any,
     axis: Any = None,
     dtype: Any = None,
     out: Any = None,
@@ -96,7 +92,7 @@ def std(
         unary(
             ops.sqrt,
             statistics.variance(
-                as_node(x), axis, dtype, statistics.degrees_lost(ddof, correction), keepdims, where, mean
+                as_node(a), axis, dtype, statistics.degrees_lost(ddof, correction), keepdims, where, mean
             ),
         ),
         out,
@@ -107,24 +103,23 @@ amax = max
 amin = min
 
 
-def ptp(x: Any, /, axis: Any = None, out: Any = None, keepdims: bool = False) -> Array:
+def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> Array:
     """The greatest element less the least."""
-    node = as_node(x)
+    node = as_node(a)
     return deliver_reduced(
         dual(ops.subtract, *[reductions.fold(end, node, axis, keepdims) for end in (ops.MAX, ops.MIN)]), out
     )
 
 
-def average(x: Any, /, axis: Any = None, weights: Any = None, returned: bool = False, *, keepdims: bool = False) -> Any:
+def average(a: Any, axis: Any = None, weights: Any = None, returned: bool = False, *, keepdims: bool = False) -> Any:
     """The weighted mean; with `returned`, also the sum of the weights."""
-    node, weighting = (as_node(x), None) if weights is None else as_nodes(x, weights)
+    node, weighting = (as_node(a), None) if weights is None else as_nodes(a, weights)
     result, scale = statistics.average(node, axis, weighting, keepdims)
     return (wrap(result), wrap(scale)) if returned else wrap(result)
 
 
 def nansum(
-    x: Any,
-    /,
+    a: Any,
     axis: Any = None,
     dtype: Any = None,
     out: Any = None,
@@ -134,14 +129,13 @@ def nansum(
 ) -> Array:
     """The sum, with NaN taken as zero."""
     return deliver_reduced(
-        reductions.total(ops.SUM, statistics.without_nans(as_node(x), 0), axis, dtype, keepdims, initial, where, out),
+        reductions.total(ops.SUM, statistics.without_nans(as_node(a), 0), axis, dtype, keepdims, initial, where, out),
         out,
     )
 
 
 def nanprod(
-    x: Any,
-    /,
+    a: Any,
     axis: Any = None,
     dtype: Any = None,
     out: Any = None,
@@ -151,35 +145,34 @@ def nanprod(
 ) -> Array:
     """The product, with NaN taken as one."""
     return deliver_reduced(
-        reductions.total(ops.PROD, statistics.without_nans(as_node(x), 1), axis, dtype, keepdims, initial, where, out),
+        reductions.total(ops.PROD, statistics.without_nans(as_node(a), 1), axis, dtype, keepdims, initial, where, out),
         out,
     )
 
 
 def nanmax(
-    x: Any, /, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
+    a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
 ) -> Array:
     """The greatest element that is not NaN."""
-    return deliver_reduced(statistics.nan_extreme(ops.MAX, as_node(x), axis, keepdims, initial, where), out)
+    return deliver_reduced(statistics.nan_extreme(ops.MAX, as_node(a), axis, keepdims, initial, where), out)
 
 
 def nanmin(
-    x: Any, /, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
+    a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
 ) -> Array:
     """The least element that is not NaN."""
-    return deliver_reduced(statistics.nan_extreme(ops.MIN, as_node(x), axis, keepdims, initial, where), out)
+    return deliver_reduced(statistics.nan_extreme(ops.MIN, as_node(a), axis, keepdims, initial, where), out)
 
 
 def nanmean(
-    x: Any, /, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
+    a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
 ) -> Array:
     """The mean of the elements that are not NaN."""
-    return deliver_reduced(statistics.nan_mean(as_node(x), axis, dtype, keepdims, where), out)
+    return deliver_reduced(statistics.nan_mean(as_node(a), axis, dtype, keepdims, where), out)
 
 
 def nanvar(
-    x: Any,
-    /,
+    a: Any,
     axis: Any = None,
     dtype: Any = None,
     out: Any = None,
@@ -193,15 +186,14 @@ def nanvar(
     """The variance of the elements that are not NaN."""
     return deliver_reduced(
         statistics.nan_variance(
-            as_node(x), axis, dtype, statistics.degrees_lost(ddof, correction), keepdims, where, mean
+            as_node(a), axis, dtype, statistics.degrees_lost(ddof, correction), keepdims, where, mean
         ),
         out,
     )
 
 
 def nanstd(
-    x: Any,
-    /,
+    a: Any,
     axis: Any = None,
     dtype: Any = None,
     out: Any = None,
@@ -217,7 +209,7 @@ def nanstd(
         unary(
             ops.sqrt,
             statistics.nan_variance(
-                as_node(x), axis, dtype, statistics.degrees_lost(ddof, correction), keepdims, where, mean
+                as_node(a), axis, dtype, statistics.degrees_lost(ddof, correction), keepdims, where, mean
             ),
         ),
         out,

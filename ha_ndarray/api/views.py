@@ -20,9 +20,9 @@ def ravel(a: Any, order: str = "C") -> Array:
     return wrap(views.ravel(as_window(a), order))
 
 
-def transpose(x: Any, /, axes: Any = None) -> Array:
+def transpose(a: Any, axes: Any = None) -> Array:
     """Permute the axes; by default, reverse them."""
-    return relaid(as_window(x), views.transpose, axes)
+    return relaid(as_window(a), views.transpose, axes)
 
 
 permute_dims = transpose
@@ -43,9 +43,9 @@ def moveaxis(x: Any, source: Any, destination: Any) -> Array:
     return relaid(as_window(x), views.move_axes, source, destination)
 
 
-def flip(x: Any, /, axis: Any = None) -> Array:
+def flip(m: Any, axis: Any = None) -> Array:
     """Reverse the elements along the axes; by default, along all."""
-    return relaid(as_window(x), views.flip, axis)
+    return relaid(as_window(m), views.flip, axis)
 
 
 def flipud(m: Any) -> Array:
@@ -58,24 +58,24 @@ def fliplr(m: Any) -> Array:
     return flip(m, 1)
 
 
-def squeeze(x: Any, /, axis: Any = None) -> Array:
+def squeeze(a: Any, axis: Any = None) -> Array:
     """Remove axes of length one; by default, all of them."""
-    return relaid(as_window(x), views.squeeze, axis)
+    return relaid(as_window(a), views.squeeze, axis)
 
 
-def expand_dims(x: Any, /, axis: Any = 0) -> Array:
+def expand_dims(a: Any, axis: Any = 0) -> Array:
     """Insert axes of length one."""
-    return relaid(as_window(x), views.expand_dims, axis)
+    return relaid(as_window(a), views.expand_dims, axis)
 
 
-def diagonal(x: Any, /, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
+def diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
     """A read-only view of a diagonal, which becomes the last axis."""
-    return wrap(as_window(x)).diagonal(offset, axis1, axis2)
+    return wrap(as_window(a)).diagonal(offset, axis1, axis2)
 
 
-def broadcast_to(x: Any, /, shape: Any) -> Array:
-    """A read-only view of `x` in a shape that it broadcasts to."""
-    return wrap(views.broadcast_to(as_window(x), shape))
+def broadcast_to(array: Any, shape: Any, subok: bool = False) -> Array:
+    """A read-only view of `array` in a shape that it broadcasts to."""
+    return wrap(views.broadcast_to(as_window(array), shape))
 
 
 def broadcast_shapes(*shapes: Any) -> tuple[int, ...]:
@@ -83,7 +83,7 @@ def broadcast_shapes(*shapes: Any) -> tuple[int, ...]:
     return np.broadcast_shapes(*shapes)
 
 
-def broadcast_arrays(*arrays: Any) -> tuple[Array, ...]:
+def broadcast_arrays(*arrays: Any, subok: bool = False) -> tuple[Array, ...]:
     """The arrays in their common shape; those that had to grow are read-only."""
     windows = as_windows(*arrays)
     common = np.broadcast_shapes(*[window.layout.shape for window in windows])
