@@ -2,7 +2,10 @@
 
 from numpy import (
     False_,
+    ScalarType,
     True_,
+    base_repr,
+    binary_repr,
     bool,
     bool_,
     byte,
@@ -20,8 +23,13 @@ from numpy import (
     float32,
     float64,
     floating,
+    format_float_positional,
+    format_float_scientific,
     generic,
+    get_printoptions,
+    geterr,
     half,
+    index_exp,
     inexact,
     inf,
     int8,
@@ -37,13 +45,19 @@ from numpy import (
     long,
     longlong,
     nan,
+    ndindex,
     newaxis,
     number,
     pi,
+    poly1d,
+    printoptions,
     promote_types,
+    s_,
+    set_printoptions,
     short,
     signedinteger,
     single,
+    typecodes,
     ubyte,
     uint,
     uint8,
@@ -59,21 +73,32 @@ from numpy import (
 )
 
 from . import fft, lib, linalg, random, testing
-from .api.counting import bincount, histogram, histogram_bin_edges
+from .api.aliasing import may_share_memory, shares_memory
+from .api.assembling import block, c_, r_
+from .api.calculus import ediff1d, gradient, interp, trapezoid, unwrap
+from .api.choosing import choose, compress, copyto, extract, nan_to_num, piecewise, place, putmask, select
+from .api.counting import bincount, histogram, histogram2d, histogram_bin_edges, histogramdd
+from .api.covariance import corrcoef, cov
 from .api.creation import (
     arange,
     array,
+    asanyarray,
     asarray,
     ascontiguousarray,
+    asfortranarray,
     copy,
     empty,
     empty_like,
     eye,
     from_dlpack,
+    frombuffer,
+    fromiter,
     full,
     full_like,
+    geomspace,
     identity,
     linspace,
+    logspace,
     ones,
     ones_like,
     tri,
@@ -81,6 +106,7 @@ from .api.creation import (
     zeros_like,
 )
 from .api.data_types import astype, can_cast, finfo, iinfo, iscomplexobj, isrealobj, isscalar, result_type
+from .api.editing import delete, insert, resize, trim_zeros
 from .api.elementwise import (
     abs,
     absolute,
@@ -128,6 +154,7 @@ from .api.elementwise import (
     exp2,
     expm1,
     fabs,
+    fix,
     float_power,
     floor,
     floor_divide,
@@ -175,6 +202,7 @@ from .api.elementwise import (
     rad2deg,
     radians,
     real,
+    real_if_close,
     reciprocal,
     remainder,
     right_shift,
@@ -195,7 +223,8 @@ from .api.elementwise import (
 )
 from .api.execution import eval, explain
 from .api.files import fromfile, genfromtxt, load, loadtxt, save, savetxt, savez, savez_compressed
-from .api.indexing import put_along_axis, take, take_along_axis
+from .api.functional import apply_along_axis, apply_over_axes, fromfunction, vectorize
+from .api.indexing import fill_diagonal, put, put_along_axis, take, take_along_axis
 from .api.inspection import __array_namespace_info__
 from .api.joining import (
     append,
@@ -216,9 +245,21 @@ from .api.joining import (
     vsplit,
     vstack,
 )
-from .api.logic import all, allclose, any, array_equal, isclose
-from .api.matrices import cross, diag, indices, meshgrid, mgrid, ogrid, outer, trace, tril, triu
+from .api.logic import all, allclose, any, array_equal, array_equiv, isclose, iscomplex, isneginf, isposinf, isreal
+from .api.matrices import cross, diag, diagflat, indices, kron, meshgrid, mgrid, ogrid, outer, trace, tril, triu, vander
 from .api.padding import pad
+from .api.positions import (
+    diag_indices,
+    diag_indices_from,
+    ix_,
+    mask_indices,
+    ravel_multi_index,
+    tril_indices,
+    tril_indices_from,
+    triu_indices,
+    triu_indices_from,
+    unravel_index,
+)
 from .api.products import matmul, matvec, vecdot, vecmat
 from .api.quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
 from .api.rearranging import repeat, roll, tile
@@ -246,6 +287,8 @@ from .api.sets import (
     unique_inverse,
     unique_values,
 )
+from .api.settings import errstate, seterr
+from .api.signals import bartlett, blackman, convolve, correlate, hamming, hanning, kaiser, sinc
 from .api.sorting import argpartition, argsort, digitize, lexsort, partition, searchsorted, sort
 from .api.statistics import (
     amax,
@@ -267,6 +310,8 @@ from .api.statistics import (
     sum,
     var,
 )
+from .api.text import array2string, array_repr, array_str
+from .api.ufunc import Ufunc as ufunc
 from .api.views import (
     broadcast_arrays,
     broadcast_shapes,
@@ -276,12 +321,15 @@ from .api.views import (
     flip,
     fliplr,
     flipud,
+    iterable,
     matrix_transpose,
     moveaxis,
     ndim,
     permute_dims,
     ravel,
     reshape,
+    rollaxis,
+    rot90,
     shape,
     size,
     sliding_window_view,
@@ -292,6 +340,7 @@ from .api.views import (
 from .engine.evaluate import synchronize
 from .lowering.dispatch import API_VERSIONS as _API_VERSIONS
 from .ndarray import Array
+from .polynomials import polyadd, polyder, polyfit, polyint, polymul, polysub, polyval, roots
 from .runtime.device import Device
 from .runtime.discovery import default_device, devices, set_default_device
 from .runtime.opencl import DeviceError

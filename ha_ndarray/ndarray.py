@@ -2,24 +2,27 @@
 
 import operator
 from collections.abc import Callable, Collection, Iterator
-from types import ModuleType
+from types import GenericAlias, ModuleType
 from typing import Any, Self
 
 import numpy as np
 
 from . import ops
+from .attributes import Flags, FlatIterator
 from .dtypes import DType
 from .engine import cells
 from .engine.cells import Cell, Window, window_of
 from .engine.evaluate import evaluate
 from .engine.transfer import to_numpy
 from .graph import Node
-from .layout import Layout, Shape
+from .layout import Layout, Shape, is_contiguous
 from .lowering import (
+    choosing,
     compaction,
     creation,
     dispatch,
     elementwise,
+    flat,
     gufuncs,
     printing,
     rearranging,
@@ -34,7 +37,7 @@ from .lowering import (
     writes,
 )
 from .lowering.nodes import SCALAR_TYPES, dual, dual_scalar, unary
-from .lowering.operands import read
+from .lowering.operands import as_nodes, read
 from .ops import Op
 from .runtime import discovery
 from .runtime.device import Device
@@ -94,6 +97,9 @@ class Array(Cell):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         raise TypeError("make an Array with ha.asarray, ha.zeros or another creation function")
 
+    def __class_getitem__(cls, parameters: Any) -> GenericAlias:
+        return GenericAlias(cls, parameters)
+
     @property
     def shape(self) -> Shape:
         return self._node.spec.shape if self._node else self._window.layout.shape
@@ -127,6 +133,32 @@ class Array(Cell):
     def device(self) -> Device:
         return (self._node or self._window.storage).spec.device
 
+    @property
+    def base(self) -> "Array | None":
+        """The array that this is a view of, if it is one."""
+        if self._node:
+            return None
+        owner = self._window.base
+        if isinstance(owner, Array):
+            return owner
+        return None if self.size == self._window.storage.size else wrap(window_of(owner))
+
+    @property
+    def flags(self) -> Flags:
+        """Whether the array is contiguous, owns its elements and can be written."""
+        window = window_of(self)
+        orders = map(is_contiguous, (window.layout, views.transpose(window.layout)))
+        return Flags(next(orders), next(orders), self.base is None and not window.shared, window.writeable)
+
+    @property
+    def flat(self) -> FlatIterator:
+        """The elements in C order, to iterate over, index or assign to."""
+        return FlatIterator(self)
+
+    @flat.setter
+    def flat(self, values: Any) -> None:
+        self.flat[:] = values
+
     # Evaluation and conversion
 
     def eval(self) -> Self:
@@ -147,7 +179,9 @@ class Array(Cell):
         target = discovery.find(device)
         return self if target is self.device else wrap_new(creation.to_device(read(self), target))
 
-    def astype(self, dtype: Any, order: str = "K", casting: str = "unsafe", *, copy: bool = True) -> "Array":
+    def astype(
+        self, dtype: Any, order: str = "K", casting: str = "unsafe", subok: bool = True, copy: bool = True
+    ) -> "Array":
         node = elementwise.astype(read(self), dtype, casting)
         return self if not copy and node.dtype == self.dtype else wrap_new(creation.in_order(node, order))
 
@@ -156,6 +190,14 @@ class Array(Cell):
 
     def tolist(self) -> Any:
         return self.numpy().tolist()
+
+    def tobytes(self, order: str = "C") -> bytes:
+        """The elements' bytes."""
+        return self.ravel(order).numpy().tobytes()
+
+    def tofile(self, fid: Any, /, sep: str = "", format: str = "%s") -> None:
+        """Write the elements to a raw binary file, or as text if there is a `sep`."""
+        self.numpy().tofile(fid, sep, format)
 
     def item(self, *index: Any) -> Any:
         """One element as a Python number."""
@@ -240,6 +282,11 @@ class Array(Cell):
             raise TypeError("only integer scalar arrays can be converted to a scalar index")
         return operator.index(self._scalar())
 
+    def __hash__(self) -> int:
+        if not stands_for_scalar(self):
+            raise TypeError("unhashable type: 'Array'")
+        return hash(self._scalar())
+
     def __round__(self, ndigits: int | None = None) -> Any:
         return round(self._scalar(), ndigits)
 
@@ -264,6 +311,10 @@ class Array(Cell):
             raise TypeError("iteration over a 0-d array")
         return map(self.eval().__getitem__, range(len(self)))
 
+    def __contains__(self, value: Any) -> bool:
+        matches = self == value
+        return bool(matches.any() if isinstance(matches, Array) else matches)
+
     def __getitem__(self, key: Any) -> "Array":
         return wrap(selection.get(window_of(self), key))
 
@@ -272,6 +323,18 @@ class Array(Cell):
 
     def take(self, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> "Array":
         return deliver(selection.take(window_of(self), indices, axis, mode), out, "take")
+
+    def put(self, indices: Any, values: Any, mode: str = "raise") -> None:
+        """Write `values`, repeated as often as it takes, at the indices of the flattened array."""
+        flat.put(window_of(self), selection.bounded_index(indices, self.size, mode, self.device), values)
+
+    def compress(self, condition: Any, axis: int | None = None, out: Any = None) -> "Array":
+        """The slices along an axis, or the elements, whose condition holds."""
+        return deliver(choosing.compress(window_of(self), condition, axis), out, "compress")
+
+    def choose(self, choices: Any, out: Any = None, mode: str = "raise") -> "Array":
+        """For each element, the choice that it numbers."""
+        return deliver(choosing.choose(read(self), choices, mode), out, "choose")
 
     def repeat(self, repeats: Any, axis: int | None = None) -> "Array":
         return wrap(rearranging.repeat(read(self), repeats, axis))
@@ -439,6 +502,16 @@ class Array(Cell):
         sorting.is_stable(kind, order, stable)
         return wrap(sorting.argsort(read(self), axis))
 
+    def partition(self, kth: Any, axis: int = -1, kind: str = "introselect", order: None = None) -> None:
+        """Put each `kth` element where a sort would, in place."""
+        sorting.check_selection(kind, order)
+        writes.assign(window_of(self), sorting.partition(read(self), kth, operator.index(axis)))
+
+    def argpartition(self, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None) -> "Array":
+        """Indices that partition the array."""
+        sorting.check_selection(kind, order)
+        return wrap(sorting.argpartition(read(self), kth, axis))
+
     def searchsorted(self, v: Any, side: str = "left", sorter: Any = None) -> "Array":
         return wrap(sorting.search(self, v, side, sorter))
 
@@ -535,6 +608,18 @@ def stands_for_scalar(array: Array) -> bool:
 def wrap_results(values: list[Any]) -> Any:
     arrays = tuple(wrap(value) if isinstance(value, Node) else value for value in values)
     return arrays if len(arrays) > 1 else arrays[0]
+
+
+def as_arrays(*values: Any) -> list[Array]:
+    """The values as of now, on one device."""
+    return list(map(wrap, as_nodes(*values)))
+
+
+def destination(array: Any, name: str) -> Array:
+    """The argument that function `name` writes to."""
+    if not isinstance(array, Array):
+        raise TypeError(f"{name} writes to an ha_ndarray array, not {type(array).__name__}")
+    return array
 
 
 def relaid(window: Window, change: Callable[..., Layout], *arguments: Any) -> Array:

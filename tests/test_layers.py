@@ -17,9 +17,11 @@ LAYERS = [
     {"runtime"},
     {"engine"},
     {"lowering"},
+    {"attributes"},
     {"ndarray"},
     {"api"},
-    {"fft", "lib", "linalg", "random", "testing"},
+    {"fft", "lib", "linalg", "testing"},
+    {"polynomials", "random"},
     {"__init__"},
     {"__main__"},
 ]

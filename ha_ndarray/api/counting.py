@@ -1,13 +1,14 @@
 """Counting functions. Weighted totals repeat bit for bit on one device."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from ..graph import Node
-from ..lowering import counting
+from ..lowering import counting, elementwise
 from ..lowering.operands import as_node, device_among
-from ..ndarray import Array, wrap
+from ..ndarray import Array, as_arrays, wrap
 
 
 def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Array:
@@ -34,6 +35,48 @@ def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any 
     """The edges that `histogram` would use."""
     samples = counting.histogram_samples(*_with_weights(a, weights, bins))
     return wrap(as_node(counting.bin_edges(samples, bins, range), samples.device))
+
+
+def histogramdd(
+    sample: Any, bins: Any = 10, range: Any = None, density: bool | None = None, weights: Any = None
+) -> tuple[Array, list[Array]]:
+    """`histogram` of points, given as the rows of an array or as a sequence of their coordinate vectors."""
+    if getattr(sample, "ndim", None) == 2:
+        sample = wrap(as_node(sample)).T
+    columns = as_arrays(*sample) if np.ndim(sample[0]) else as_arrays(sample)
+    counts = list(bins) if np.iterable(bins) else [bins] * len(columns)
+    limits = [None] * len(columns) if range is None else range
+    if not len(counts) == len(limits) == len(columns):
+        raise ValueError(f"bins and range need an entry for each of the sample's {len(columns)} dimensions")
+    cell: Any = 0
+    inside: Any = True
+    edges = []
+    for column, count, limit in zip(columns, counts, limits, strict=True):
+        edges.append(ends := histogram_bin_edges(column, count, limit))
+        cell = cell * (len(ends) - 1) + ends[1:-1].searchsorted(column, "right")
+        inside = inside & (column >= ends[0]) & (column <= ends[-1])
+    shape = [len(ends) - 1 for ends in edges]
+    size = math.prod(shape)
+    # One more cell takes the points that lie outside.
+    totals = (
+        bincount(wrap(elementwise.where(inside, cell, size)), weights, size + 1)[:size].astype(float).reshape(shape)
+    )
+    if density:
+        totals = totals / totals.sum()
+        for axis, ends in enumerate(edges):
+            totals = totals / (ends[1:] - ends[:-1]).reshape(-1, *(1,) * (len(edges) - 1 - axis))
+    return totals, edges
+
+
+def histogram2d(
+    x: Any, y: Any, bins: Any = 10, range: Any = None, density: bool | None = None, weights: Any = None
+) -> tuple[Array, Array, Array]:
+    """`histogramdd` in two dimensions: the totals, and the edges along `x` and along `y`."""
+    if len(x) != len(y):
+        raise ValueError("x and y must have the same length.")
+    shared_edges = np.iterable(bins) and len(list(bins)) != 2
+    totals, edges = histogramdd((x, y), (bins, bins) if shared_edges else bins, range, density, weights)
+    return totals, edges[0], edges[1]
 
 
 def _with_weights(x: Any, weights: Any, *others: Any) -> tuple[Node, Node | None]:

@@ -11,7 +11,7 @@ import numpy as np
 from .. import ops
 from ..engine.cells import new_window, window_of
 from ..layout import is_contiguous
-from ..lowering import creation, nodes, views
+from ..lowering import creation, elementwise, joining, nodes, views
 from ..lowering.creation import dtype_or, in_order
 from ..lowering.operands import device_among
 from ..ndarray import Array, relaid, wrap, wrap_new
@@ -22,6 +22,8 @@ def asarray(
     a: Any, dtype: Any = None, order: str | None = None, *, device: Any = None, copy: bool | None = None
 ) -> Array:
     """`a` as an array. Host data is copied; `copy=False` shares a NumPy array's memory, or raises."""
+    if type(a) in (list, tuple) and copy is not False and (first := joining.first_array(a)) is not None:
+        a = wrap_new(joining.stack_nested(a, None if dtype is None else dtype_or(dtype, None), first))
     converted = creation.convert(a, dtype, device, copy)
     result = a if converted is None else wrap_new(converted)
     if order is None or views.check_order(order) in "AK":
@@ -31,6 +33,9 @@ def asarray(
     if copy is False:
         raise ValueError(f"Unable to avoid a copy while changing an array's order to {order!r}")
     return result.copy(order)
+
+
+asanyarray = asarray
 
 
 def array(
@@ -51,6 +56,21 @@ def array(
 def ascontiguousarray(a: Any, dtype: Any = None) -> Array:
     """`a` in C order and with at least one dimension; a copy only if it has to be."""
     return array(a, dtype, copy=None, order="C", ndmin=1)
+
+
+def asfortranarray(a: Any, dtype: Any = None) -> Array:
+    """`a` in Fortran order and with at least one dimension; a copy only if it has to be."""
+    return array(a, dtype, copy=None, order="F", ndmin=1)
+
+
+def frombuffer(buffer: Any, dtype: Any = float, count: int = -1, offset: int = 0, *, device: Any = None) -> Array:
+    """A copy of the numbers in a buffer."""
+    return asarray(np.frombuffer(buffer, dtype, count, offset), device=device)
+
+
+def fromiter(iter: Any, dtype: Any, count: int = -1, *, device: Any = None) -> Array:
+    """The numbers that an iterable yields."""
+    return asarray(np.fromiter(iter, dtype, count), device=device)
 
 
 def copy(a: Any, order: str = "K", subok: bool = False) -> Array:
@@ -149,6 +169,46 @@ def linspace(
     node, step = creation.linspace(start, stop, num, endpoint, dtype, device or device_among((start, stop)))
     samples = relaid(new_window(node), views.move_axes, 0, axis) if axis else wrap(node)
     return (samples, step) if retstep else samples
+
+
+def logspace(
+    start: Any,
+    stop: Any,
+    num: int = 50,
+    endpoint: bool = True,
+    base: Any = 10.0,
+    dtype: Any = None,
+    axis: int = 0,
+    *,
+    device: Any = None,
+) -> Array:
+    """`base` to the power of evenly spaced values."""
+    device = device or device_among((start, stop, base))
+    if np.ndim(base):
+        start = np.asarray(start) + np.zeros(np.shape(base), bool)
+    return _spaced(base ** linspace(start, stop, num, endpoint, device=device), dtype, axis)
+
+
+def geomspace(
+    start: Any, stop: Any, num: int = 50, endpoint: bool = True, dtype: Any = None, axis: int = 0, *, device: Any = None
+) -> Array:
+    """`num` values with a constant ratio between neighbours. The ends are exact."""
+    device = device or device_among((start, stop))
+    first, last = np.broadcast_arrays(np.asarray(start), np.asarray(stop))
+    if not (first.all() and last.all()):
+        raise ValueError("Geometric sequence cannot include zero")
+    working = np.result_type(first, last, 1.0, dtype_or(dtype, float))
+    first, last = first.astype(working), last.astype(working)
+    direction = np.sign(first)
+    values = logspace(np.log10(first / direction), np.log10(last / direction), num, endpoint, device=device) * direction
+    position = arange(num, device=device).reshape(num, *(1,) * first.ndim)
+    if endpoint:
+        values = wrap(elementwise.where(position == num - 1, last, values))
+    return _spaced(wrap(elementwise.where(position == 0, first, values)), dtype, axis)
+
+
+def _spaced(samples: Array, dtype: Any, axis: int) -> Array:
+    return relaid(window_of(asarray(samples, dtype)), views.move_axes, 0, axis) if axis else asarray(samples, dtype)
 
 
 def eye(N: int, M: int | None = None, k: int = 0, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:

@@ -4,6 +4,8 @@ import math
 import operator
 from typing import Any
 
+import numpy as np
+
 from .. import ops
 from ..lowering import elementwise, nodes
 from ..lowering.operands import as_node, as_window
@@ -125,6 +127,20 @@ def round(a: Any, decimals: int = 0, out: Any = None) -> Array:
 
 
 around = round
+
+
+def fix(x: Any, out: Any = None) -> Array:
+    """Round towards zero."""
+    return trunc(x, out=out)
+
+
+def real_if_close(a: Any, tol: float = 100) -> Array:
+    """The real part, if every imaginary part is within `tol` epsilons of zero. This waits for the device."""
+    values = wrap(as_window(a))
+    if values.dtype.kind != "c":
+        return values
+    bound = tol * np.finfo(values.dtype).eps if tol > 1 else tol
+    return values.real if (absolute(values.imag) < bound).all() else values
 
 
 def real(val: Any) -> Array:

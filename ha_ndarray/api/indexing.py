@@ -3,9 +3,9 @@
 from typing import Any
 
 from ..engine.cells import window_of
-from ..lowering import selection
+from ..lowering import flat, selection
 from ..lowering.operands import as_window, device_among
-from ..ndarray import Array, deliver, wrap
+from ..ndarray import Array, deliver, destination, wrap
 
 
 def take(a: Any, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> Array:
@@ -20,9 +20,21 @@ def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Array:
 
 def put_along_axis(arr: Array, indices: Any, values: Any, axis: int | None) -> None:
     """Write `values` where `take_along_axis` would read."""
-    if not isinstance(arr, Array):
-        raise TypeError(f"put_along_axis writes to an ha_ndarray array, not {type(arr).__name__}")
-    window, key = selection.along_axis(window_of(arr), indices, axis)
+    whole = window_of(destination(arr, "put_along_axis"))
+    window, key = selection.along_axis(whole, indices, axis)
     selection.put(window, key, values)
-    if window.base is not window_of(arr).base:  # flattening took a copy
-        arr[...] = wrap(window).reshape(arr.shape)
+    flat.write_back(window, whole)
+
+
+def put(a: Array, ind: Any, v: Any, mode: str = "raise") -> None:
+    """Write `v`, repeated as often as it takes, at the indices of the flattened array."""
+    destination(a, "put").put(ind, v, mode)
+
+
+def fill_diagonal(a: Array, val: Any, wrap: bool = False) -> None:
+    """Write `val` along the main diagonal; with `wrap`, a tall matrix's starts again below each square."""
+    shape = destination(a, "fill_diagonal").shape
+    if len(shape) < 2 or (len(shape) > 2 and len(set(shape)) > 1):
+        raise ValueError(f"the array must be a matrix or have axes of equal length, not shape {shape}")
+    step = sum(shape[-1] ** power for power in range(len(shape)))
+    a.flat[: None if wrap else shape[-1] ** len(shape) : step] = val

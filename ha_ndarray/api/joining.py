@@ -10,7 +10,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from ..lowering import joining
 from ..lowering.operands import as_node, as_window, as_windows
 from ..ndarray import Array, deliver_reduced, wrap
-from .views import expand_dims, moveaxis
+from .views import along, expand_dims, moveaxis
 
 
 def _arrays(arrays: Iterable[Any]) -> list[Array]:
@@ -110,7 +110,7 @@ def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Array
             raise ValueError("number sections must be larger than 0.")
         length, longer = divmod(x.shape[axis], int(cuts))
         cuts = list(accumulate(length + (part < longer) for part in range(int(cuts) - 1)))
-    return [x[(*(slice(None),) * axis, slice(*ends))] for ends in pairwise([0, *cuts, None])]
+    return [along(x, axis, slice(*ends)) for ends in pairwise([0, *cuts, None])]
 
 
 def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Array]:

@@ -1,12 +1,13 @@
 """Truth tests and comparisons of whole arrays."""
 
+import math
 from typing import Any
 
 from .. import ops
 from ..lowering import elementwise, reductions
 from ..lowering.operands import as_node, as_nodes, device_among
-from ..ndarray import Array, deliver_reduced, wrap
-from .elementwise import absolute, isfinite, isnan
+from ..ndarray import Array, as_arrays, deliver_reduced, wrap
+from .elementwise import absolute, equal, imag, isfinite, isnan
 
 
 def all(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
@@ -35,3 +36,37 @@ def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
     """Whether the arrays have the same shape and elements."""
     x, y = map(wrap, as_nodes(a1, a2))
     return x.shape == y.shape and bool(((x == y) | isnan(x) & isnan(y) if equal_nan else x == y).all())
+
+
+def array_equiv(a1: Any, a2: Any) -> bool:
+    """Whether the arrays broadcast together and then have the same elements."""
+    x, y = as_arrays(a1, a2)
+    extents = zip(x.shape[::-1], y.shape[::-1], strict=False)
+    return not [pair for pair in extents if len({*pair} - {1}) > 1] and bool((x == y).all())
+
+
+def isposinf(x: Any, out: Any = None) -> Array:
+    """Where the values are positive infinity."""
+    return equal(_real_numbers(x), math.inf, out=out)
+
+
+def isneginf(x: Any, out: Any = None) -> Array:
+    """Where the values are negative infinity."""
+    return equal(_real_numbers(x), -math.inf, out=out)
+
+
+def _real_numbers(x: Any) -> Array:
+    values = wrap(as_node(x))
+    if values.dtype.kind == "c":
+        raise TypeError(f"the sign of a {values.dtype} infinity is ambiguous")
+    return values
+
+
+def isreal(x: Any) -> Array:
+    """Where the imaginary part is zero."""
+    return imag(x) == 0
+
+
+def iscomplex(x: Any) -> Array:
+    """Where the imaginary part is not zero."""
+    return imag(x) != 0

@@ -8,7 +8,7 @@ import numpy as np
 from ..lowering.creation import diagonal_distance
 from ..lowering.operands import as_node, as_nodes, as_window, as_windows
 from ..lowering.views import as_shape
-from ..ndarray import Array, wrap
+from ..ndarray import Array, as_arrays, wrap
 from .creation import arange, full, tri, zeros
 from .elementwise import multiply, subtract
 from .joining import stack
@@ -49,6 +49,33 @@ def diag(v: Any, k: int = 0) -> Array:
     size = len(x) + abs(k)
     by_column = pad(x, (max(k, 0), max(-k, 0)))
     return where(wrap(diagonal_distance(size, size, x.device)) == k, by_column, zeros((), x.dtype, device=x.device))
+
+
+def diagflat(v: Any, k: int = 0) -> Array:
+    """The matrix that has the flattened array on its `k`-th diagonal."""
+    return diag(wrap(as_node(v)).ravel(), k)
+
+
+def vander(x: Any, N: int | None = None, increasing: bool = False) -> Array:
+    """The matrix whose columns are `N` powers of a vector, by default falling to the zeroth."""
+    base = wrap(as_node(x))
+    if base.ndim != 1:
+        raise ValueError("x must be a one-dimensional array or sequence.")
+    count = len(base) if N is None else N
+    if count < 0:
+        raise ValueError("negative dimensions are not allowed")
+    factors = where(arange(count, device=base.device) == 0, 1, base[:, None].astype(np.result_type(base.dtype, int)))
+    return factors.cumprod(1) if increasing else factors.cumprod(1)[:, ::-1].copy()
+
+
+def kron(a: Any, b: Any) -> Array:
+    """The Kronecker product: a block for each element of `a`, which is that element times `b`."""
+    left, right = as_arrays(a, b)
+    rank = max(left.ndim, right.ndim)
+    blocks, cells = ((1,) * (rank - each.ndim) + each.shape for each in (left, right))
+    spread = left.reshape([n for extent in blocks for n in (extent, 1)])
+    repeated = right.reshape([n for extent in cells for n in (1, extent)])
+    return (spread * repeated).reshape(tuple(map(operator.mul, blocks, cells)))
 
 
 def outer(a: Any, b: Any, out: Any = None) -> Array:

@@ -4,6 +4,7 @@ import math
 from typing import Any
 
 import numpy as np
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..lowering import views
 from ..lowering.operands import as_window, as_windows
@@ -41,6 +42,27 @@ def swapaxes(a: Any, axis1: int, axis2: int) -> Array:
 def moveaxis(x: Any, source: Any, destination: Any) -> Array:
     """Move axes to new places; the others keep their order."""
     return relaid(as_window(x), views.move_axes, source, destination)
+
+
+def rollaxis(a: Any, axis: int, start: int = 0) -> Array:
+    """Move an axis to just before the one at `start`."""
+    rank = ndim(a)
+    axis, start = normalize_axis_index(axis, rank), rank if start == rank else normalize_axis_index(start, rank)
+    return moveaxis(a, axis, start - (axis < start))
+
+
+def rot90(m: Any, k: int = 1, axes: Any = (0, 1)) -> Array:
+    """Rotate by `k` quarter turns, from the first of the axes towards the second."""
+    if len(axes) != 2:
+        raise ValueError("len(axes) must be 2.")
+    first, second = normalize_axis_tuple(axes, ndim(m))
+    flipped = flip(m, [(), second, (first, second), first][k % 4])
+    return swapaxes(flipped, first, second) if k % 2 else flipped
+
+
+def along(a: Array, axis: int, part: slice) -> Array:
+    """A slice of one axis, which must not be negative."""
+    return a[(*(slice(None),) * axis, part)]
 
 
 def flip(m: Any, axis: Any = None) -> Array:
@@ -110,3 +132,8 @@ def size(a: Any, axis: Any = None) -> int:
     """The number of elements, in all or along some axes."""
     extents = shape(a)
     return math.prod(extents[each] for each in views.as_axes(axis, len(extents)))
+
+
+def iterable(y: Any) -> bool:
+    """Whether `y` can be iterated over."""
+    return y.ndim > 0 if isinstance(y, Array) else bool(np.iterable(y))

@@ -9,11 +9,13 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .. import dtypes
 from ..engine import cells, storing
+from ..engine.cells import Cell
 from ..engine.evaluate import lock, new_buffer
-from ..graph import Node, spec_of
+from ..graph import MAX_RANK, Node, spec_of
 from ..layout import Layout
 from . import nodes
 from .elementwise import astype
+from .operands import as_node, device_among
 
 
 def concatenate(parts: Sequence[Node], axis: int | None = 0, dtype: Any = None, casting: str = "same_kind") -> Node:
@@ -42,3 +44,26 @@ def concatenate(parts: Sequence[Node], axis: int | None = 0, dtype: Any = None, 
         storing.store(whole.with_layout(Layout(part.shape, strides, start * strides[axis])), part)
         start += part.shape[axis]
     return whole.storage
+
+
+def first_array(items: Sequence[Any]) -> Cell | None:
+    """The first of our arrays in nested lists and tuples."""
+    level = items
+    for _ in range(MAX_RANK):  # a list may hold itself
+        kinds = set(map(type, level))
+        if any(issubclass(kind, Cell) for kind in kinds):
+            return next(item for item in level if isinstance(item, Cell))
+        if not kinds & {list, tuple}:
+            break
+        level = [each for item in level if type(item) in (list, tuple) for each in item]
+    return None
+
+
+def stack_nested(item: Any, dtype: Any, beside: Cell) -> Node:
+    """Nested lists that hold our arrays as one array, without a trip through the host."""
+    if type(item) not in (list, tuple) or not item:
+        return as_node(item if isinstance(item, Cell) else np.asarray(item, dtype), device_among((beside,)))
+    parts = [stack_nested(each, dtype, beside) for each in item]
+    if len(shapes := {part.shape for part in parts}) > 1:
+        raise ValueError(f"cannot make an array from a sequence with the inhomogeneous shapes {sorted(shapes)}")
+    return concatenate([nodes.reshape(part, (1, *part.shape)) for part in parts], 0, dtype, "unsafe")

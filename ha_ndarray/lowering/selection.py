@@ -72,7 +72,12 @@ def take(window: Window, indices: Any, axis: int | None, mode: str = "raise") ->
     if axis is None or not window.layout.shape:
         window = views.reshape(window, -1)
     axis = normalize_axis_index(0 if axis is None else operator.index(axis), len(window.layout.shape))
-    extent, device = window.layout.shape[axis], window.storage.device
+    index = bounded_index(indices, window.layout.shape[axis], mode, window.storage.device)
+    return gather(window, (*(slice(None),) * axis, index))
+
+
+def bounded_index(indices: Any, extent: int, mode: str, device: Any) -> Any:
+    """Integer indices, wrapped or clipped to `extent` unless `mode` is 'raise'."""
     try:
         index = positions.index_array(indices, device)
     except IndexError:
@@ -89,7 +94,7 @@ def take(window: Window, indices: Any, axis: int | None, mode: str = "raise") ->
             else elementwise.clip(index, 0, extent - 1)
         )
         index = within(bounded, 0, extent - 1)
-    return gather(window, (*(slice(None),) * axis, index))
+    return index
 
 
 def along_axis(window: Window, indices: Any, axis: int | None) -> tuple[Window, tuple[Any, ...]]:

@@ -1,0 +1,120 @@
+"""Functions that pick or replace elements by a condition."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from ..lowering import elementwise, flat, nodes, writes
+from ..lowering.operands import as_node, device_among
+from ..ndarray import Array, as_arrays, destination, wrap
+from .creation import asarray, zeros_like
+from .elementwise import isinf, isnan, signbit
+from .searching import where
+
+
+def select(condlist: Sequence[Any], choicelist: Sequence[Any], default: Any = 0) -> Array:
+    """For each element, the choice of the first condition that holds."""
+    if len(condlist) != len(choicelist):
+        raise ValueError("list of cases must be same length as list of conditions")
+    if not len(condlist):
+        raise ValueError("select with an empty condition list is not possible")
+    *choices, result = elementwise.promoted(*choicelist, default, device=device_among(condlist))
+    for condition, choice in reversed(list(zip(condlist, choices, strict=True))):
+        mask = as_node(condition, result.device)
+        if mask.dtype.kind != "b":
+            raise TypeError(f"the conditions must be boolean arrays, not {mask.dtype}")
+        result = nodes.select(mask, choice, result)
+    return wrap(result)
+
+
+def piecewise(x: Any, condlist: Any, funclist: Sequence[Any], *args: Any, **kw: Any) -> Array:
+    """Each function, or constant, where its condition holds; one more is for where none does.
+
+    As in NumPy a function sees only its own elements, so each waits for the device to count them.
+    """
+    values = asarray(x)
+    masks = asarray(condlist, bool, device=values.device)
+    conditions = list(masks) if masks.ndim > values.ndim else [masks]
+    if len(funclist) == len(conditions) + 1:
+        conditions.append(~masks.any(0) if masks.ndim > values.ndim else ~masks)
+    if len(funclist) != len(conditions):
+        raise ValueError(f"{len(conditions)} condition(s) need as many functions or one more, not {len(funclist)}")
+    result = zeros_like(values)
+    for condition, piece in zip(conditions, funclist, strict=True):
+        if not callable(piece):
+            result[condition] = piece
+        elif (inside := values[condition]).size:
+            result[condition] = piece(inside, *args, **kw)
+    return result
+
+
+def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Array:
+    """For each element, the choice that `a` numbers. Mode 'raise' waits for the device, to check the numbers."""
+    return wrap(as_node(a, device_among(choices))).choose(choices, out, mode)
+
+
+def compress(condition: Any, a: Any, axis: int | None = None, out: Any = None) -> Array:
+    """The slices along an axis, or the elements, whose condition holds. This waits for the device, to count them."""
+    return as_arrays(a, condition)[0].compress(condition, axis, out)
+
+
+def extract(condition: Any, arr: Any) -> Array:
+    """`compress` of both flattened."""
+    mask, values = as_arrays(condition, arr)
+    return values.compress(mask.ravel())
+
+
+def copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) -> None:
+    """Write `src` to `dst`, where the mask holds. `dst` may also be a NumPy array."""
+    if type(src) in nodes.WEAK_SCALARS and hasattr(dst, "dtype"):
+        src = np.asarray(src, np.result_type(dst.dtype, src))
+    source = as_node(src, device_among((dst, where)))
+    extra = source.ndim - np.ndim(dst)
+    if extra > 0 and set(source.shape[:extra]) == {1}:
+        source = nodes.reshape(source, source.shape[extra:])
+    writes.write_result(dst, source, "copyto", casting, where)
+
+
+def putmask(a: Array, /, mask: Any, values: Any) -> None:
+    """Where the mask holds, write the value at the same position of `values`, repeated to the size of `a`."""
+    chosen, source = _mask_and_values(destination(a, "putmask"), mask, values)
+    if source.size:
+        copyto(a, flat.cycled(as_node(source), a.shape), where=chosen)
+
+
+def place(arr: Array, mask: Any, vals: Any) -> None:
+    """Where the mask holds, write `vals` one after another, repeated as often as it takes."""
+    chosen, source = _mask_and_values(destination(arr, "place"), mask, vals)
+    if source.size:
+        copyto(arr, source.take(chosen.cumsum() - 1, mode="wrap").reshape(arr.shape), where=chosen)
+    elif chosen.any():
+        raise ValueError("Cannot insert from an empty array!")
+
+
+def _mask_and_values(a: Array, mask: Any, values: Any) -> tuple[Array, Array]:
+    chosen = asarray(mask, bool, device=a.device)
+    if chosen.size != a.size:
+        raise ValueError("mask and data must be the same size")
+    return chosen.reshape(a.shape), asarray(values, a.dtype, device=a.device)
+
+
+def nan_to_num(x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Array:
+    """Replace NaN, and each infinity, by default with the greatest finite number of its sign."""
+    values = asarray(x, copy=copy or None)
+    if values.dtype.kind not in "fc":
+        return values
+    limits = np.finfo(values.dtype)
+    fills = nan, limits.max if posinf is None else posinf, limits.min if neginf is None else neginf
+    for_nan, above, below = (asarray(fill, limits.dtype, device=values.device) for fill in fills)
+
+    def finite(part: Array) -> Any:
+        return as_node(where(isnan(part), for_nan, where(isinf(part), where(signbit(part), below, above), part)))
+
+    result = finite(values.real)
+    if values.dtype.kind == "c":
+        result = elementwise.complex_from(result, finite(values.imag))
+    if copy:
+        return wrap(result)
+    values[...] = wrap(result)
+    return values

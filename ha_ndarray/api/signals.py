@@ -1,0 +1,85 @@
+"""Convolution, and the window functions that go with Fourier transforms."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from ..lowering.operands import as_node
+from ..ndarray import Array, as_arrays, wrap
+from .creation import arange, asarray, zeros
+from .elementwise import cos, sin
+from .joining import concatenate
+from .searching import where
+from .views import sliding_window_view
+
+
+def convolve(a: Any, v: Any, mode: str = "full") -> Array:
+    """The discrete convolution of two vectors, summed directly. `mode` is 'full', 'same' or 'valid'."""
+    shorter, longer = sorted(_vectors(v, a), key=len)
+    return _slid(longer, shorter[::-1], mode)
+
+
+def correlate(a: Any, v: Any, mode: str = "valid") -> Array:
+    """The cross-correlation of two vectors, with `v` conjugated. `mode` is 'full', 'same' or 'valid'."""
+    signal, taps = _vectors(a, v)
+    if len(signal) >= len(taps):
+        return _slid(signal, taps.conj(), mode)
+    return _slid(taps.conj(), signal, mode)[::-1].copy()
+
+
+def _vectors(*values: Any) -> list[Array]:
+    arrays = as_arrays(*values)
+    if any(each.ndim > 1 or not each.size for each in arrays):
+        raise ValueError(f"expected non-empty vectors, not shapes {' and '.join(str(each.shape) for each in arrays)}")
+    return [each.ravel() for each in arrays]
+
+
+def _slid(signal: Array, taps: Array, mode: str) -> Array:
+    """The dot product of `taps` with each window of a signal that is no shorter."""
+    count = len(taps)
+    margins = {"valid": (0, 0), "same": (count // 2, (count - 1) // 2), "full": (count - 1, count - 1)}
+    if mode not in margins:
+        raise ValueError(f"mode must be one of 'valid', 'same' or 'full' (got {mode!r})")
+    if any(margins[mode]):
+        before, after = (zeros(width, signal.dtype, device=signal.device) for width in margins[mode])
+        signal = concatenate((before, signal, after))
+    products = sliding_window_view(signal, count).T * taps[:, None]
+    return products.sum(0, products.dtype)
+
+
+def sinc(x: Any) -> Array:
+    """`sin(pi * x) / (pi * x)`, and 1 at zero."""
+    angle = math.pi * wrap(as_node(x))
+    return where(angle == 0, 1, sin(angle) / angle)
+
+
+def _window_positions(count: int) -> Array:
+    """From -1 to 1, or just the middle for a window of one point."""
+    return arange(1 - count, count, 2, dtype=float) / (count - 1) if count > 1 else zeros(max(count, 0))
+
+
+def hanning(M: int) -> Array:
+    """The Hann window of `M` points."""
+    return 0.5 + 0.5 * cos(math.pi * _window_positions(M))
+
+
+def hamming(M: int) -> Array:
+    """The Hamming window of `M` points."""
+    return 0.54 + 0.46 * cos(math.pi * _window_positions(M))
+
+
+def blackman(M: int) -> Array:
+    """The Blackman window of `M` points."""
+    angle = math.pi * _window_positions(M)
+    return 0.42 + 0.5 * cos(angle) + 0.08 * cos(2 * angle)
+
+
+def bartlett(M: int) -> Array:
+    """The triangular window of `M` points."""
+    return 1 - abs(_window_positions(M))
+
+
+def kaiser(M: int, beta: float) -> Array:
+    """The Kaiser window of `M` points. NumPy computes it, on the host."""
+    return asarray(np.kaiser(M, float(beta)))
