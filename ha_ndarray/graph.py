@@ -12,16 +12,17 @@ from .layout import Layout, Shape
 from .target import Placement
 
 MAX_RANK = 32
+SHARED_WEIGHT = 1 << 40  # of a buffer that other code can reach, and so of all that reads it
 _INTERNED = 16384
 
 
 class Kind(Enum):
-    BUFFER = "buffer"  # data: the device memory
+    BUFFER = "buffer"  # data: the device memory; detail: set if other code shares that
     SCALAR = "scalar"  # data: the packed value that fills the shape
     IOTA = "iota"  # each element is its own C-order position
     CAST = "cast"
     UNARY = "unary"
-    DUAL = "dual"  # inputs broadcast; `where` has its condition as a third
+    DUAL = "dual"  # inputs broadcast; `where` and custom ops may have more than two
     DUAL_SCALAR = "dual_scalar"  # data: the packed scalar; detail: (its dtype, whether it is on the left)
     VIEW = "view"  # data: the offset; detail: the strides
     GATHER = "gather"  # inputs: a source, and C-order positions in it
@@ -36,7 +37,7 @@ ELEMENTWISE = (Kind.CAST, Kind.UNARY, Kind.DUAL, Kind.DUAL_SCALAR)
 class Spec:
     """A shape and dtype on a device. Interned by `spec_of`, so that it hashes by identity."""
 
-    __slots__ = ("device", "dtype", "nbytes", "shape", "size", "stored")
+    __slots__ = ("device", "dtype", "nbytes", "shape", "shared", "size", "stored")
 
     def __init__(self, shape: Shape, dtype: DType, device: Placement) -> None:
         if len(shape) > MAX_RANK:
@@ -53,6 +54,7 @@ class Spec:
         if self.nbytes >= 2**63:
             raise ValueError(f"array is too big: shape {shape} of {dtype}")
         self.stored = Form(BUFFER, self)
+        self.shared = Form(BUFFER, self, detail="shared")
 
 
 class Form:

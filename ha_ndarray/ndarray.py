@@ -14,7 +14,7 @@ from .engine import cells
 from .engine.cells import Cell, Window, window_of
 from .engine.evaluate import evaluate
 from .engine.transfer import to_numpy
-from .graph import Node
+from .graph import SHARED_WEIGHT, Node
 from .layout import Layout, Shape, is_contiguous
 from .lowering import (
     choosing,
@@ -589,7 +589,7 @@ def wrap(value: Node | Window) -> Array:
     """The array of a view, or of a result; a 0-d result behaves as a NumPy scalar does."""
     result = _new(Array)
     if isinstance(value, Node):
-        result._node = value
+        result._node = value if value.weight < SHARED_WEIGHT else cells.private(value)
     else:
         result._node, result._window = None, value
     return result

@@ -1,6 +1,6 @@
 """The table of operations: a row per elementwise op and per reduction.
 
-A body is an OpenCL C expression over the vectors `a` and `b`, keyed by the dtype group of `a`
+A body is an OpenCL C expression over the vectors `a`, `b` and so on, keyed by the dtype group of `a`
 (see `dtypes.groups`). `$name` calls a function of `kernels/library`, and a row without bodies calls
 the function of its own name. Booleans are masks, 0 or -1 in each lane. Signed arithmetic goes through
 unsigned types, where overflow is defined.
@@ -8,6 +8,7 @@ unsigned types, where overflow is defined.
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ class Op:
     rule: DTypeRule
     bodies: Mapping[str, str]
     cost: int  # rough count of vector instructions
+    source: tuple[tuple[str, ...], str] | None = None  # a custom op's parameters and its scalar OpenCL C
 
     def body(self, dtype: DType) -> str:
         return next(self.bodies[group] for group in dtypes.groups(dtype) if group in self.bodies)
@@ -192,8 +194,7 @@ philox = _row("philox", 2, _unchanged, _HEAVY)
 multiply_high = _row("multiply_high", 2, _unchanged, _DIVISION)
 normal_deviate = _row("normal_deviate", 1, _unchanged, _HEAVY)
 
-# The one dual op that also takes a condition.
-where = _row("where", 2, _unchanged, any="$choose(condition, a, b)")
+where = _row("where", 3, _unchanged, any="$choose(c, a, b)")
 
 # Whether `a` takes the place of `b` in argmax and argmin, where NaN beats every number.
 beats_max = _row("beats_max", 2, _to_boolean, any="$boolean($less(b, a) | ($has_nan(a) & ~$has_nan(b)))")
@@ -222,3 +223,9 @@ BIT_OR = Reduction("bitwise_or", bitwise_or, "zero")
 BIT_XOR = Reduction("bitwise_xor", bitwise_xor, "zero")
 ARGMAX = Reduction("argmax", maximum, "lowest", beats_max)
 ARGMIN = Reduction("argmin", minimum, "highest", beats_min)
+
+
+@lru_cache(1024)
+def custom(name: str, parameters: tuple[str, ...], code: str) -> Op:
+    """The user's own op. Equal definitions are one op, and so share their programs."""
+    return Op(name, len(parameters), _unchanged, {}, _SERIES, (parameters, code))

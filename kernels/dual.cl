@@ -1,3 +1,3 @@
-// A dual node: an op of two arrays. Only `where` has a condition.
+// A dual node: an op of two arrays. `where` and custom ops may take more.
 
-INLINE $result $name($T a, $right b$condition) { return $body; }
+INLINE $result $name($T a, $others) { return $body; }

@@ -1,6 +1,6 @@
 """From a kernel spec to OpenCL C 1.2, by filling the templates in `kernels/`. Pure."""
 
-from ..schedule.ir import Kernel, Template
+from ..schedule.ir import Template
 from ..schedule.steps import Launch
 from . import fused, routine
 
@@ -8,5 +8,4 @@ from . import fused, routine
 def render(launch: Launch) -> str:
     if isinstance(launch.signature, Template):
         return routine.render(launch.signature)
-    assert isinstance(launch.signature, Kernel)
     return fused.render(launch.signature)

@@ -1,6 +1,9 @@
 """Turns each (op, dtype) signature into a function, by the template of its node kind."""
 
+import re
+import zlib
 from collections.abc import Sequence
+from string import ascii_lowercase
 
 from ..dtypes import BOOL, FLOAT16, FLOAT64, DType, real_part
 from ..ops import Op
@@ -42,10 +45,28 @@ def _converted(value: str, source: DType, result: DType) -> str:
 
 def operation(library: Library, op: Op, operands: Sequence[DType], result: DType) -> str:
     """The function of a unary or dual node."""
-    template = "unary" if op.arity == 1 else "dual"
-    condition = ", $T<bool> condition" if len(operands) > op.arity else ""
-    right = f"$T<{operands[op.arity - 1]}>"
-    return _define(library, template, op.name, op, operands[: op.arity], result, right=right, condition=condition)
+    others = ", ".join(f"$T<{dtype}> {name}" for name, dtype in zip(ascii_lowercase[1:], operands[1:], strict=False))
+    return _define(library, "unary" if op.arity == 1 else "dual", op.name, op, operands, result, others=others)
+
+
+def _custom(library: Library, op: Op, name: str, dtype: DType, result: DType) -> str:
+    """Define the user's scalar code, and return the call that applies it to each lane."""
+    assert op.source
+    (parameters, code), vectors = op.source, ascii_lowercase[: op.arity]
+    text = templates.fill(
+        "custom",
+        name=name,
+        label=op.name,
+        scalars=", ".join(f"T {parameter}" for parameter in parameters),
+        vectors=", ".join(f"$T {vector}" for vector in vectors),
+        unions=", ".join(f"{vector}_lanes = {{{vector}}}" for vector in vectors),
+        lanes=", ".join(f"{vector}_lanes.lane[l]" for vector in vectors),
+        result=f"$S<{result}>",
+        results=f"$L<{result}>",
+        result_vector=f"$T<{result}>",
+        code=code if re.search(r"\breturn\b", code) else f"return {code};",
+    )
+    return f"{library.define(f'{name}_each', text, dtype)}({', '.join(vectors)})"
 
 
 def with_scalar(library: Library, op: Op, array: DType, scalar: DType, scalar_first: bool, result: DType) -> str:
@@ -70,7 +91,9 @@ def _define(
     library: Library, template: str, stem: str, op: Op, operands: Sequence[DType], result: DType, **values: str
 ) -> str:
     name = "_".join([stem, *dict.fromkeys(dtype.name for dtype in operands)])
-    body = op.body(operands[0])
+    if op.source:
+        name = f"custom_{name}_to_{result}_{zlib.crc32(repr(op.source).encode()):x}"
+    body = _custom(library, op, name, operands[0], result) if op.source else op.body(operands[0])
     if result == FLOAT16:
         body = f"$round_to_half<float32>({body})"
     text = templates.fill(template, name=name, result=f"$T<{result}>", body=body, **values)

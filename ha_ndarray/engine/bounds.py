@@ -2,10 +2,11 @@
 
 import weakref
 
-from ..graph import BUFFER, Node
+from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Node
 from ..schedule import tuning
 from ..tape import held, inner_references, walk
 from .evaluate import evaluate, lock
+from .recording import Recorder
 
 _RECENT = 4  # small results that may still be part of the expression being built
 
@@ -42,10 +43,23 @@ _low_water: dict[object, int] = {}  # the least that each pool has had in use si
 
 
 def bounded(node: Node) -> Node:
-    """`node`, evaluated if the graph beneath it has grown too large."""
-    if node.weight > tuning.GRAPH_WEIGHT:
+    """`node`, evaluated if the graph beneath it has grown too large, or reads shared memory."""
+    if node.weight >= SHARED_WEIGHT:
+        if node.form.kind is not VIEW:
+            _settle(node)
+    elif node.weight > tuning.GRAPH_WEIGHT:
         _relieve(node)
     return node
+
+
+def _settle(node: Node) -> None:
+    """Read shared memory now, and be done with it before its owner goes on."""
+    with lock:
+        if Recorder.current:
+            raise Recorder.current.refuse("it reads an array that shares memory with other code")
+        node.device.queue.wait_for_others()
+        evaluate(node)
+        node.device.queue.wait()
 
 
 def _relieve(node: Node) -> None:
@@ -91,7 +105,7 @@ def shrinking(node: Node, source_bytes: int) -> Node:
 def _sweep() -> None:
     with lock:
         results = _small_results.pending()[:-_RECENT]
-        if results and (pinned := _census(results)[2]) > tuning.PINNED_BYTES // 4:
+        if results and not Recorder.current and (pinned := _census(results)[2]) > tuning.PINNED_BYTES // 4:
             results.reverse()
             while results:
                 node = results.pop()

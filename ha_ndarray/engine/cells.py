@@ -4,10 +4,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from .. import ops
-from ..graph import BUFFER, VIEW, Form, Kind, Node, Spec, form_of, spec_of, view_layout
+from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Form, Kind, Node, Spec, form_of, spec_of, view_layout
 from ..layout import Layout, Shape, contiguous
-from .bounds import WeakNodes, shrinking
-from .evaluate import evaluate, lock
+from .bounds import WeakNodes, bounded, shrinking
 
 
 class Cell:
@@ -23,7 +22,6 @@ class Window(NamedTuple):
     base: Cell
     layout: Layout
     writeable: bool = True
-    shared: bool = False  # the base's memory is the user's, who may change or look at it at any time
     part: ops.Op | None = None  # `ops.real` or `ops.imag`, for a view of one part of complex numbers
 
     @property
@@ -31,8 +29,12 @@ class Window(NamedTuple):
         assert self.base._node
         return self.base._node
 
+    @property
+    def shared(self) -> bool:
+        return self.storage.weight >= SHARED_WEIGHT
+
     def with_layout(self, layout: Layout, writeable: bool = True) -> "Window":
-        return Window(self.base, layout, self.writeable and writeable, self.shared, self.part)
+        return Window(self.base, layout, self.writeable and writeable, self.part)
 
 
 def window_of(cell: Cell) -> Window:
@@ -43,7 +45,7 @@ def window_of(cell: Cell) -> Window:
 def new_window(node: Node) -> Window:
     """A window on the whole of a new cell."""
     base = Cell()
-    base._node = node
+    base._node = private(node)
     return window_of(base)
 
 
@@ -100,12 +102,11 @@ def copy_of(node: Node) -> Node:
     return Node(form_of(Kind.UNARY, node.spec, ops.positive, None), (node,), None, node.weight + 1)
 
 
+def private(node: Node) -> Node:
+    """`node`, or a copy if it is, or is a view of, shared memory."""
+    return bounded(copy_of(node)) if node.weight >= SHARED_WEIGHT else node
+
+
 def load(window: Window) -> Node:
-    """The value that the window's elements have now."""
-    node = view(window.storage, window.layout)
-    if window.shared:
-        with lock:
-            node = copy_of(node)
-            evaluate(node)
-            node.device.queue.wait()
-    return node
+    """The value that the window's elements have now. If it is shared, it must pass `private` to be kept."""
+    return view(window.storage, window.layout)

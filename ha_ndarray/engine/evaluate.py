@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from ..graph import BUFFER, Node, Spec
 from ..runtime import device as devices
 from ..runtime import opencl
-from ..runtime.memory import Block, size_class
+from ..runtime.memory import size_class
 from ..runtime.programs import Counts
 from ..schedule import tuning
 from ..schedule.partition import Destination
 from ..tape import held, walk
 from .plan import Plan, buffer_weight, plan_for, structure_of
+from .recording import Recorder
 
 # Kernels, pools and nodes are shared between threads. It is re-entrant because writes evaluate.
 lock = threading.RLock()
@@ -19,7 +20,9 @@ lock = threading.RLock()
 
 def new_buffer(spec: Spec) -> Node:
     """A buffer with undefined contents. The caller holds the lock."""
-    return Node(spec.stored, (), spec.device.pool.allocate(size_class(spec.nbytes)), buffer_weight(spec.nbytes))
+    size, recorder = size_class(spec.nbytes), Recorder.current
+    block = recorder.allocate(spec.device, size) if recorder else spec.device.pool.allocate(size)
+    return Node(spec.stored, (), block, buffer_weight(spec.nbytes))
 
 
 def find_plan(roots: list[Node], destination: Destination | None = None) -> tuple[Plan, list[Node]]:
@@ -29,18 +32,21 @@ def find_plan(roots: list[Node], destination: Destination | None = None) -> tupl
     return plan_for(structure, len(roots), held(nodes, structure.references), offsets, destination), nodes
 
 
-def execute(plan: Plan, nodes: list[Node], destination: Block | None = None, offset: int = 0) -> None:
+def execute(plan: Plan, nodes: list[Node], destination: Node | None = None, offset: int = 0) -> None:
     """All that can fail comes before the first launch, so a failed evaluation can be tried again."""
     if opencl.forked:
         opencl.check_process()
-    steps, device = plan.built_steps, plan.device
-    blocks = [nodes[at].data for at in plan.inputs]
-    blocks += map(device.pool.allocate, plan.sizes)
-    blocks.append(destination)
-    device.queue.make_room()
-    for step in steps:
-        step.run(nodes, blocks, offset)
-    Counts.launches += plan.launch_count
+    if Recorder.current:
+        blocks = Recorder.current.note(plan, nodes, destination, offset)
+    else:
+        steps, device = plan.built_steps, plan.device
+        blocks = [nodes[at].data for at in plan.inputs]
+        blocks += map(device.pool.allocate, plan.sizes)
+        blocks.append(destination and destination.data)
+        device.queue.make_room()
+        for step in steps:
+            step.run(blocks, step.slots, step.arguments(nodes, offset))
+        Counts.launches += plan.launch_count
     for at, slot, weight in plan.results:
         node = nodes[at]
         node.form, node.inputs, node.data = node.spec.stored, (), blocks[slot]

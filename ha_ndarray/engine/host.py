@@ -25,7 +25,7 @@ def _observed(name: str, kind: profiling.RecordKind, device: Device, nbytes: int
     return profiling.timed(name, kind, device, nbytes) if profiling.active else _UNOBSERVED
 
 
-def _over(memory: np.ndarray, dtype: DType, layout: Layout, first: int = 0) -> np.ndarray:
+def over(memory: np.ndarray, dtype: DType, layout: Layout, first: int = 0) -> np.ndarray:
     strides = [stride * dtype.itemsize for stride in layout.strides]
     return np.ndarray(layout.shape, dtype, memory, (layout.offset - first) * dtype.itemsize, strides)
 
@@ -36,11 +36,11 @@ def download(device: Device, region: Region) -> np.ndarray:
     with _observed("download", "transfer", device, layout.size * dtype.itemsize):
         if block.host is not None:
             device.queue.wait()
-            return _over(block.host, dtype, layout).copy()
+            return over(block.host, dtype, layout).copy()
         first, end = span(layout)
         memory = np.empty(end - first, dtype)
         device.queue.read(block.buffer, memory, first * dtype.itemsize)
-        return _over(memory, dtype, layout, first)
+        return over(memory, dtype, layout, first)
 
 
 def upload(device: Device, block: Block, values: np.ndarray, dtype: DType) -> None:
@@ -58,7 +58,7 @@ def call(device: Device, name: str, function: Callable[..., object], regions: Se
     read = len(regions) - written
     if device.target.host_memory:
         device.queue.wait()
-        arrays = [_over(block.host, dtype, layout) for block, dtype, layout in regions if block.host is not None]
+        arrays = [over(block.host, dtype, layout) for block, dtype, layout in regions if block.host is not None]
     else:
         arrays = [download(device, region) for region in regions[:read]]
         arrays += [np.empty(layout.shape, dtype) for _, dtype, layout in regions[read:]]

@@ -4,6 +4,7 @@ import struct
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property, lru_cache, partial
+from typing import Any
 
 from .. import codegen
 from ..codegen.program import padding
@@ -41,6 +42,7 @@ class Structure:
 class BoundLaunch:
     def __init__(self, launch: Launch, slots: list[int], device: Device) -> None:
         self.launch = launch
+        self.writes = launch.writes
         self.slots = slots
         self.device = device
         self.scalars = launch.scalars
@@ -57,37 +59,53 @@ class BoundLaunch:
         launch = self.launch
         self.kernel = programs.kernel_for(self.device, launch.signature, launch.name, partial(codegen.render, launch))
 
-    def run(self, nodes: list[Node], blocks: list[Block], destination_offset: int) -> None:
-        kernel, parameters = self.kernel, self.packed
+    def arguments(self, nodes: list[Node], destination_offset: int) -> list[bytes]:
+        """The pieces of the parameter struct."""
+        pieces = [nodes[at].data for at in self.scalars] if self.scalars else []
         if self.late:
             values = self.values.copy()
             for at, view in self.late:
                 values[at] += destination_offset if view == DESTINATION else nodes[view].data
-            parameters = self.packer.pack(*values)
-        if self.scalars:
-            parameters = b"".join([nodes[at].data for at in self.scalars]) + parameters
-        programs.set_arguments(kernel, blocks, self.slots, parameters)
-        if profiling.active:
-            seconds = self.device.queue.launch_timed(kernel, self.items, self.group, self.short)
-            profiling.report(profiling.Record(self.launch.name, "kernel", self.device, seconds, self.launch.nbytes))
+            pieces.append(self.packer.pack(*values))
         else:
-            self.device.queue.launch(kernel, self.items, self.group, self.seconds, self.short)
+            pieces.append(self.packed)
+        return pieces
+
+    def run(self, blocks: list[Block], slots: list[int], arguments: list[bytes]) -> None:
+        kernel, queue = self.kernel, self.device.queue
+        programs.set_arguments(kernel, blocks, slots, b"".join(arguments))
+        if profiling.active:
+            seconds = queue.launch_timed(kernel, self.items, self.group, self.short)
+            profiling.report(profiling.Record(self.launch.name, "kernel", self.device, seconds, self.launch.nbytes))
+        elif queue.ordering:
+            written = [blocks[slot].buffer for slot, writes in zip(slots, self.writes, strict=True) if writes]
+            queue.launch_on_stream(
+                kernel, self.items, self.group, self.seconds, [blocks[slot].buffer for slot in slots], written
+            )
+        else:
+            queue.launch(kernel, self.items, self.group, self.seconds, self.short)
 
 
 class BoundHostCall:
     def __init__(self, call: HostCall, slots: list[int], device: Device) -> None:
         self.call = call
+        self.writes = call.writes
         self.slots = slots
         self.device = device
 
     def build(self) -> None:
         """There is nothing to compile."""
 
-    def run(self, nodes: list[Node], blocks: list[Block], destination_offset: int) -> None:
-        regions = []
-        for slot, (_, dtype, layout, late) in zip(self.slots, self.call.operands, strict=True):
-            offset = layout.offset + (0 if late is None else nodes[late].data)
-            regions.append(host.Region(blocks[slot], dtype, layout._replace(offset=offset)))
+    def arguments(self, nodes: list[Node], destination_offset: int) -> list[Any]:
+        """The layout of each operand."""
+        return [
+            layout if late is None else layout._replace(offset=layout.offset + nodes[late].data)
+            for _, _, layout, late in self.call.operands
+        ]
+
+    def run(self, blocks: list[Block], slots: list[int], arguments: list[Any]) -> None:
+        operands = zip(slots, self.call.operands, arguments, strict=True)
+        regions = [host.Region(blocks[slot], operand.dtype, layout) for slot, operand, layout in operands]
         host.call(self.device, self.call.name, self.call.function, regions, self.call.written)
 
 
@@ -138,10 +156,13 @@ class Plan:
         ]
         self.launch_count = sum(isinstance(step, Launch) for step in plan.steps)
 
-    @cached_property
-    def built_steps(self) -> list[BoundLaunch | BoundHostCall]:
+    def build(self) -> None:
         for step in self.steps:
             step.build()
+
+    @cached_property
+    def built_steps(self) -> list[BoundLaunch | BoundHostCall]:
+        self.build()
         return self.steps
 
 

@@ -11,7 +11,7 @@ from ..schedule import tuning
 from ..schedule.partition import Destination
 from ..schedule.steps import DESTINATION
 from ..tape import reference_count
-from .cells import Cell, Window, copy_of, part_read, register, view
+from .cells import Cell, Window, copy_of, part_read, private, register, view, window_of
 from .evaluate import evaluate, execute, find_plan, lock
 from .plan import Plan
 
@@ -26,17 +26,19 @@ def store(window: Window, value: Node) -> None:
     if not value.spec.size:
         return
     with lock:
-        shape = window.storage.spec.shape
-        if value.spec.size == window.storage.spec.size and not window.shared and is_contiguous(layout):
-            base._node = view(value, contiguous(shape))
-            return
-        evaluate(window.storage)
-        if not (_store_in_step(window, value) or (_store_held_operands(value) and _store_in_step(window, value))):
-            evaluate(value)
-            _release_readers(base, layout)
+        value, shape, shared = private(value), window.storage.spec.shape, window.shared
+        if shared:
+            value.device.queue.wait_for_others()
             _run_into(window, value, set())
-        if window.shared:
             value.device.queue.wait()
+        elif value.spec.size == window.storage.spec.size and is_contiguous(layout):
+            base._node = view(value, contiguous(shape))
+        else:
+            evaluate(window.storage)
+            if not (_store_in_step(window, value) or (_store_held_operands(value) and _store_in_step(window, value))):
+                evaluate(value)
+                _release_readers(base, layout)
+                _run_into(window, value, set())
 
 
 def _store_held_operands(value: Node) -> bool:
@@ -88,7 +90,7 @@ def _run_into(window: Window, value: Node, aliases: set[int]) -> bool:
     if found is None:
         return False
     plan, nodes = found
-    execute(plan, nodes, storage.data, layout.offset)
+    execute(plan, nodes, storage, layout.offset)
     _passed_over.extend([weakref.ref(nodes[at]) for at in plan.schedule.passed_over])
     # What `value` was computed from may be gone; from now on it reads what was written.
     value.form, value.inputs, value.data = form_of(VIEW, value.spec, None, layout.strides), (storage,), layout.offset
@@ -126,18 +128,27 @@ def _spares(plan: Plan, nodes: list[Node], aliases: set[int]) -> bool:
 
 def update(base: Cell, routine: Any, inputs: Sequence[Node]) -> None:
     """Run a routine whose output is the cell's own buffer, which it changes in place."""
-    assert base._node
     with lock:
-        evaluate(base._node)
+        inputs, shared = tuple(map(private, inputs)), window_of(base).shared
         for node in inputs:
-            # A view needs no copy of its own, unless `_release_readers` finds that it does.
+            # A view needs no copy of its own, unless `own` finds that it does.
             evaluate(node.inputs[0] if node.form.kind is VIEW else node)
-        _release_readers(base, contiguous(base._node.shape))
-        storage = base._node
-        call = Node(form_of(Kind.CALL, storage.spec, routine, None), tuple(inputs), None, 1)
-        execute(*find_plan([call], Destination(contiguous(storage.shape), storage.size)), storage.data)
-        if storage.data.pool is None:
+        if not shared:
+            own(base)
+        storage = window_of(base).storage
+        call = Node(form_of(Kind.CALL, storage.spec, routine, None), inputs, None, 1)
+        if shared:
+            storage.device.queue.wait_for_others()
+        execute(*find_plan([call], Destination(contiguous(storage.shape), storage.size)), storage)
+        if shared:
             storage.device.queue.wait()
+
+
+def own(base: Cell) -> None:
+    """Give the cell a buffer that nothing else reads."""
+    assert base._node
+    evaluate(base._node)
+    _release_readers(base, contiguous(base._node.shape))
 
 
 def _release_readers(base: Cell, layout: Layout) -> None:
@@ -151,8 +162,6 @@ def _release_readers(base: Cell, layout: Layout) -> None:
     if len(readers) <= tuning.PENDING_READERS:
         readers = [each for each in readers if may_overlap(part_read(each), layout)]
     if read_whole or sum(each.spec.size for each in readers) > base._node.spec.size:
-        if base._node.data.pool is None:
-            raise RuntimeError("an array that shares NumPy's memory was written while another thread read it")
         moved = copy_of(base._node)
         evaluate(moved)
         base._node = moved

@@ -3,12 +3,17 @@
 import numpy as np
 
 from ..dtypes import DType
-from ..graph import BUFFER, VIEW, Node, spec_of, view_layout
-from ..layout import Layout, contiguous, is_contiguous, span
+from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Node, Spec, spec_of, view_layout
+from ..layout import Layout, contiguous, is_contiguous
 from ..runtime.device import Device
+from ..runtime.memory import Block, size_class
 from . import host
-from .cells import Window, constant, new_window
-from .evaluate import evaluate, lock, new_buffer
+from .cells import constant
+from .evaluate import evaluate, lock
+from .plan import buffer_weight
+from .recording import NEEDS_VALUES, Recorder
+
+_LEASED_BYTES = 1 << 14  # less is sooner copied
 
 
 def from_numpy(values: np.ndarray, dtype: DType, device: Device) -> Node:
@@ -16,8 +21,10 @@ def from_numpy(values: np.ndarray, dtype: DType, device: Device) -> Node:
     if not spec.size:
         return constant(spec, b"")
     with lock:
-        node = new_buffer(spec)
+        node = Node(spec.stored, (), device.pool.allocate(size_class(spec.nbytes)), buffer_weight(spec.nbytes))
         host.upload(device, node.data, values, dtype)
+        if Recorder.current:
+            Recorder.current.slot_of(node)
     return node
 
 
@@ -26,6 +33,10 @@ def to_numpy(node: Node) -> np.ndarray:
     if not spec.size:
         return np.empty(spec.shape, spec.dtype)
     with lock:
+        if Recorder.current:
+            raise Recorder.current.refuse(NEEDS_VALUES)
+        if node.weight >= SHARED_WEIGHT:
+            spec.device.queue.wait_for_others()
         if node.form.kind is VIEW and node.inputs[0].form.kind is BUFFER and is_contiguous(view_layout(node)):
             block, offset = node.inputs[0].data, node.data
         else:
@@ -34,18 +45,18 @@ def to_numpy(node: Node) -> np.ndarray:
         return host.download(spec.device, host.Region(block, spec.dtype, Layout(*contiguous(spec.shape)[:2], offset)))
 
 
-def share_numpy(values: np.ndarray, device: Device) -> Window:
-    """A window on the memory of `values`, whose dtype is a supported one."""
-    if not device.target.host_memory:
-        raise ValueError(f"cannot share NumPy's memory with {device.name}, so copy=False is impossible")
-    if not values.flags.aligned or any(stride % values.itemsize for stride in values.strides):
-        raise ValueError("cannot share memory that is not aligned to its dtype, so copy=False is impossible")
-    if not values.size:
-        return new_window(from_numpy(values, values.dtype, device))
-    layout = Layout(values.shape, tuple(stride // values.itemsize for stride in values.strides))
-    first, end = span(layout)
-    ascending = np.flip(values[None], tuple(1 + axis for axis, stride in enumerate(values.strides) if stride < 0))
-    memory = np.lib.stride_tricks.as_strided(ascending, (end - first,), (values.itemsize,))
-    with lock:
-        node = Node(spec_of(memory.shape, values.dtype, device).stored, (), device.pool.share(memory.view(np.uint8)), 1)
-    return Window(new_window(node).base, layout._replace(offset=-first), values.flags.writeable, shared=True)
+class _Lease:
+    """Keeps a block out of the pool for as long as NumPy arrays use its memory."""
+
+    def __init__(self, block: Block) -> None:
+        assert block.host is not None
+        self.block = block
+        self.__array_interface__ = block.host.__array_interface__
+
+
+def hand_over(block: Block, spec: Spec) -> np.ndarray:
+    """A block that nothing else uses, as a NumPy array. Where the device has host memory, that takes no copy."""
+    if block.host is None or spec.nbytes < _LEASED_BYTES:
+        return host.download(spec.device, host.Region(block, spec.dtype, contiguous(spec.shape)))
+    spec.device.queue.wait()
+    return np.ndarray(spec.shape, spec.dtype, np.asarray(_Lease(block)))

@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import dtypes, ops
 from ..dtypes import DType
-from ..engine import cells, transfer
+from ..engine import cells, sharing, transfer
 from ..engine.cells import Cell, Window, window_of
 from ..graph import Node
 from ..runtime import discovery
@@ -38,10 +38,7 @@ def convert(data: Any, dtype: Any, device: Any, copy: bool | None) -> Node | Win
         node = read(data)
         return to_device(node if dtype is None else elementwise.astype(node, dtype), device)
     if copy is False:
-        values = np.asarray(data, dtype, copy=False)
-        if dtypes.normalize(values.dtype) != values.dtype:
-            raise ValueError(f"Unable to avoid a copy of an array of {values.dtype}")
-        return transfer.share_numpy(values, discovery.find(device))
+        return sharing.share_numpy(np.asarray(data, dtype, copy=False), discovery.find(device))
     return upload(
         data if type(data) is np.ndarray and data.dtype.kind in "biuf" else _plain(data, dtype), device, dtype
     )

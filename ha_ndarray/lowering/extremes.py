@@ -2,9 +2,13 @@
 
 import weakref
 
+import numpy as np
+
 from .. import ops
 from ..engine.bounds import shrinking
-from ..engine.evaluate import evaluate_together
+from ..engine.cells import private
+from ..engine.evaluate import evaluate_together, lock
+from ..engine.recording import Recorder
 from ..engine.transfer import to_numpy
 from ..graph import Kind, Node, form_of, spec_of
 
@@ -34,6 +38,9 @@ def integer_range(a: Node, low: float, high: float) -> tuple[int, int]:
 
     This waits for the device, unless such bounds are known for the array or for what it is a view of.
     """
+    if Recorder.current and (bounds := _recorded_range(a, low, high)):
+        return bounds
+    a = private(a)
     candidates = [a]
     if a.form.kind is Kind.VIEW and (a.inputs[0] in known_ranges or a.inputs[0].size <= _MEASURED_SHARE * a.size):
         candidates.insert(0, a.inputs[0])
@@ -47,3 +54,25 @@ def integer_range(a: Node, low: float, high: float) -> tuple[int, int]:
             break
     assert bounds
     return bounds
+
+
+def _recorded_range(a: Node, low: float, high: float) -> tuple[int, int] | None:
+    """In a dry run, bounds from the real input behind `a`, which every replay checks its own input against."""
+    source = a.inputs[0] if a.form.kind is Kind.VIEW else a
+    with lock:
+        recorder = Recorder.current
+        if not recorder or source.form.kind is not Kind.BUFFER:
+            return None
+        slot = recorder.slot_of(source)
+        if slot in recorder.written:
+            return None
+        with recorder.in_charge(None):
+            least, greatest = integer_range(recorder.inputs.get(slot, source), low, high)
+        exact = not low <= least <= greatest <= high or low == -np.inf
+        if exact and a is not source:
+            raise recorder.refuse("it needs the range of part of an integer array")
+        if not exact:
+            least, greatest = int(low if least < 0 else max(low, 0)), int(min(high, np.iinfo(a.dtype).max))
+        if slot in recorder.inputs:
+            recorder.index_ranges.append((slot, least, greatest, exact))
+        return least, greatest

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes, ops
+from .. import dtypes, ops, traced
 from ..dtypes import DType
 from ..engine.bounds import bounded, shrinking
 from ..engine.cells import constant, view
@@ -86,8 +86,18 @@ def _is_special(op: Op, left: DType, right: DType) -> bool:
     return (op is ops.power and left.kind == "i") or (op in ops.COMPARISONS and left != right)
 
 
+def is_scalar(value: Any) -> bool:
+    return type(value) in SCALAR_TYPES or type(value) is traced.Traced
+
+
+def plain(operand: Any) -> Any:
+    """The present value of a traced scalar, for questions about its type."""
+    return operand.value if type(operand) is traced.Traced else operand
+
+
 def rule_dtype(operand: Any) -> Any:
     """What a dtype rule takes for a node or a scalar: Python's numbers adapt to the other operand."""
+    operand = plain(operand)
     if type(operand) in WEAK_SCALARS:
         return type(operand)
     return dtypes.BOOL if type(operand) is bool else operand.dtype
@@ -135,15 +145,12 @@ def dual_in(op: Op, loop: tuple[DType, ...], a: Any, b: Any) -> Node:
     if op is ops.power and right.kind == "i" and spec.size:
         refuse_negative_exponent(b)
     if len(arrays) == 2:
-        if not spec.size:
-            return constant(spec, b"")
-        a, b = cast(a, left), cast(b, right)
-        return bounded(Node(form_of(Kind.DUAL, spec, op, None), (a, b), None, a.weight + b.weight + 1))
+        return combine(op, result, cast(a, left), cast(b, right))
     first = type(a) is not Node
     scalar, scalar_dtype, array = (a, left, cast(b, right)) if first else (b, right, cast(a, left))
     if op is ops.ldexp and type(b) is int:
         scalar = max(-(2**30), min(b, 2**30))
-    packed = dtypes.pack(scalar, scalar_dtype)
+    packed = traced.pack(scalar, scalar_dtype)
     if not spec.size:
         return constant(spec, b"")
     if op is ops.power and not first and (simpler := _simple_power(array, scalar)):
@@ -185,8 +192,9 @@ def _simple_power(base: Node, exponent: Any) -> Node | None:
         return unary(ops.square, base)
     if base.dtype.kind != "f":
         return None
-    if op := {0.5: ops.sqrt, -1: ops.reciprocal, 1: ops.positive, 3: ops.cube}.get(exponent):
-        return unary(op, base)
+    for simple, op in ((0.5, ops.sqrt), (-1, ops.reciprocal), (1, ops.positive), (3, ops.cube)):
+        if exponent == simple:
+            return unary(op, base)
     return unary(ops.square, unary(ops.square, base)) if exponent == 4 and base.dtype != dtypes.FLOAT16 else None
 
 
@@ -199,13 +207,18 @@ def cast(a: Node, dtype: DType) -> Node:
     return bounded(Node(form_of(Kind.CAST, spec, None, None), (a,), None, a.weight + 1))
 
 
-def select(condition: Node, a: Node, b: Node) -> Node:
-    """`a` where the condition holds and `b`, of the same dtype, elsewhere."""
-    spec = joint_spec(a.dtype, condition.spec, a.spec, b.spec)
+def combine(op: Op, dtype: DType, *inputs: Node) -> Node:
+    """`op` of any number of nodes that have the dtypes it takes."""
+    spec = joint_spec(dtype, *[each.spec for each in inputs])
     if not spec.size:
         return constant(spec, b"")
-    inputs = a, b, cast(condition, dtypes.BOOL)
-    return bounded(Node(form_of(Kind.DUAL, spec, ops.where, None), inputs, None, 1 + sum([n.weight for n in inputs])))
+    form = form_of(Kind.DUAL if len(inputs) > 1 else Kind.UNARY, spec, op, None)
+    return bounded(Node(form, inputs, None, 1 + sum([each.weight for each in inputs])))
+
+
+def select(condition: Node, a: Node, b: Node) -> Node:
+    """`a` where the condition holds and `b`, of the same dtype, elsewhere."""
+    return combine(ops.where, a.dtype, a, b, cast(condition, dtypes.BOOL))
 
 
 def call(routine: Any, inputs: Sequence[Node], shape: Shape, dtype: DType) -> Node:
@@ -219,7 +232,7 @@ def call(routine: Any, inputs: Sequence[Node], shape: Shape, dtype: DType) -> No
 
 
 def full(shape: Shape, value: Any, dtype: DType, device: Any) -> Node:
-    return constant(spec_of(shape, dtype, device), dtypes.pack(value, dtype))
+    return constant(spec_of(shape, dtype, device), traced.pack(value, dtype))
 
 
 def iota(shape: Shape, device: Any, dtype: DType | None = None) -> Node:

@@ -9,8 +9,8 @@ from ..engine import cells, transfer
 from ..engine.cells import Cell, Window
 from ..graph import Node
 from ..runtime import discovery
+from ..traced import Traced
 from . import nodes
-from .nodes import SCALAR_TYPES
 
 
 def read(cell: Cell) -> Node:
@@ -31,7 +31,7 @@ def gather_operands(*values: Any, device: Any = None) -> list[Any]:
             value = read(value)
         if type(value) is Node:
             device = device or value.spec.device
-        elif type(value) not in SCALAR_TYPES:
+        elif not nodes.is_scalar(value):
             value = np.asarray(value)
             value = value if value.ndim else value.astype(dtypes.normalize(value.dtype))[()]
         operands.append(value)
@@ -59,6 +59,8 @@ def as_node(value: Any, device: Any = None) -> Node:
     """`value` as an array; `device` is for host values only."""
     if isinstance(value, Cell):
         return read(value)
+    if type(value) is Traced:
+        return nodes.full((), value, np.result_type(value.value), discovery.find(device))
     return value if type(value) is Node else upload(np.asarray(value), device)
 
 
@@ -80,4 +82,4 @@ def as_windows(*values: Any) -> list[Window]:
 
 def result_dtype(*operands: Any) -> dtypes.DType:
     """NumPy's promotion of nodes and scalars."""
-    return dtypes.normalize(np.result_type(*[x.dtype if type(x) is Node else x for x in operands]))
+    return dtypes.normalize(np.result_type(*[x.dtype if type(x) is Node else nodes.plain(x) for x in operands]))

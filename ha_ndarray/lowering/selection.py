@@ -26,8 +26,6 @@ def get(window: Window, key: Any) -> Node | Window:
 
 
 def gather(window: Window, key: tuple[Any, ...]) -> Node:
-    if window.shared:
-        window = cells.new_window(read_window(window))
     selection = positions.select(window, positions.parse(key, window.storage.device))
     elements = cells.gather(window.storage, selection.positions)
     return nodes.unary(window.part, elements) if window.part else elements

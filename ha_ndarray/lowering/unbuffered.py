@@ -88,7 +88,7 @@ def _apply_tallied(op: Op, loop: tuple[DType, ...], window: Window, places: Node
         quicker = size <= _GPU_ELEMENTS_PER_POSITION * places.size
     else:
         quicker = tallies.tables_shape(places.size, size, target)[0] > 1
-    if reduction is None or not quicker or window.shared:
+    if reduction is None or not quicker:
         return False
     (value,), working = values, dtypes.working(loop[-1])
     if reduction is ops.SUM and value.size == 1 and working.kind != "c":

@@ -9,6 +9,7 @@ from .. import ops
 from ..engine import cells, storing, transfer
 from ..engine.cells import Cell, Window
 from ..graph import Node
+from ..traced import Traced
 from . import elementwise, nodes
 from .extremes import known_ranges
 from .operands import as_node, read_window, upload
@@ -27,6 +28,8 @@ def require_writeable(window: Window) -> None:
 def assigned_value(value: Any, window: Window, shape: tuple[int, ...]) -> Node:
     """`value` as `a[...] = value` converts it for a destination of `shape`."""
     dtype, device = dtype_of(window), window.storage.device
+    if type(value) is Traced and np.can_cast(type(value.value), dtype, "same_kind"):
+        return nodes.full(shape, value, dtype, device)
     if type(value) in nodes.SCALAR_TYPES:
         converted = np.empty((), dtype)
         converted[()] = value

@@ -51,13 +51,17 @@ class Device:
         """Opens the device on first use: a GPU's context costs time and memory."""
         if name not in ("queue", "pool"):
             raise AttributeError(name)
-        opencl.check_process()
         with self._opening:
             if name not in vars(self):
-                queue = Queue(self.cl_device, self._inline)
-                self.queue, self.pool = queue, Pool(queue, self.target.host_memory)
-                opened.append(self)
+                self.open()
         return vars(self)[name]
+
+    def open(self, adopted: Any = None) -> None:
+        """Make the device's own context and queue, or adopt the user's."""
+        opencl.check_process()
+        queue = Queue(self.cl_device, None if adopted else self._inline, adopted)
+        self.queue, self.pool = queue, Pool(queue, self.target.host_memory)
+        opened.append(self)
 
     def with_target(self, target: Target) -> "Device":
         """The same hardware, driven within other limits or in the other loop shape."""

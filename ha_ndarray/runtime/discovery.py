@@ -81,6 +81,11 @@ def default_device() -> Device:
     return _default
 
 
+def chosen() -> Device | None:
+    """The default device, if one has been needed or set yet."""
+    return _default
+
+
 def set_default_device(device: "Device | str") -> None:
     """Make new arrays go to `device`: one of `devices()`, 'cpu', 'gpu' or part of a name."""
     global _default

@@ -25,12 +25,17 @@ class Block:
 
     __slots__ = ("buffer", "host", "pool", "readers", "size")
 
-    def __init__(self, pool: "Pool | None", size: int, buffer: Any, host: np.ndarray | None) -> None:
+    def __init__(self, pool: Any, size: int, buffer: Any, host: np.ndarray | None) -> None:
         self.pool = pool
         self.size = size
         self.buffer = buffer
         self.host = host
         self.readers: Any = None  # for the engine
+
+    def leave_pool(self) -> None:
+        """Other code now holds the buffer too, so it is never reused."""
+        self.pool.forget(self.size)
+        self.pool = None
 
     def __del__(self) -> None:
         # Reuse is safe at once: the queue is in order, and the host waits for it before touching memory.
@@ -77,6 +82,9 @@ class Pool:
         if self.idle_bytes > self.limit:
             self.trim(self.limit // 2)
 
+    def forget(self, size: int) -> None:
+        self._returned_bytes += size
+
     def trim(self, keep: int = 0) -> None:
         """Free idle buffers, the longest-known sizes first, until `keep` bytes are left."""
         if self._trimming.acquire(blocking=False):
@@ -87,7 +95,7 @@ class Pool:
                     if self.idle_bytes > keep:
                         dropped.append(self._free.pop(size))
                         self.idle_bytes -= size * len(dropped[-1])
-                        self._returned_bytes += size * len(dropped[-1])
+                        self.forget(size * len(dropped[-1]))
                 self._queue.drain()  # queued kernels may still use what is dropped
             finally:
                 self._trimming.release()

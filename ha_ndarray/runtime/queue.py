@@ -10,6 +10,8 @@ import numpy as np
 
 from . import opencl
 from .opencl import cl
+from .ordering import Ordering
+from .staging import LEAST_BYTES, Staging
 
 _LAUNCHES_IN_FLIGHT = 64
 _POLLED_SECONDS = 0.1  # the runtime's own wait does not return for Ctrl-C
@@ -19,14 +21,23 @@ _COMPLETE = cl.command_execution_status.COMPLETE
 _enqueue = cl.enqueue_nd_range_kernel
 
 
+def poll(event: Any) -> None:
+    """Wait in a way that Ctrl-C can end, and for at most a hundredth too long."""
+    start = time.perf_counter()
+    while event.command_execution_status > _COMPLETE:
+        time.sleep(min((time.perf_counter() - start) / 100, 0.05))
+
+
 class Queue:
     """`inline` is a twin of the device that shares its memory, and runs kernels on the calling thread."""
 
-    def __init__(self, device: Any, inline: Any | None) -> None:
+    def __init__(self, device: Any, inline: Any | None, adopted: Any = None) -> None:
         self.device = device
         self.devices = [device, inline] if inline else [device]
-        self.context = cl.Context(self.devices)
-        self._queue = cl.CommandQueue(self.context, device)
+        self.context = adopted.context if adopted else cl.Context(self.devices)
+        self.main = adopted or cl.CommandQueue(self.context, device)
+        self.others: set[Any] = set()  # queues on which the user's own code may use shared buffers
+        self.ordering: Ordering | None = None  # once there are streams
         self._inline = cl.CommandQueue(self.context, inline) if inline else None
         self._last: Any = None
         self._milestone: Any = None
@@ -38,6 +49,16 @@ class Queue:
     @cached_property
     def _timed_queue(self) -> Any:
         return cl.CommandQueue(self.context, self.device, cl.command_queue_properties.PROFILING_ENABLE)
+
+    @cached_property
+    def _staging(self) -> Staging:
+        return Staging(self.main)
+
+    def allow_streams(self) -> Ordering:
+        if not self.ordering:
+            self.wait()
+            self.ordering = Ordering(self.main)
+        return self.ordering
 
     def make_room(self) -> None:
         """Bound the queued work. It may wait, so it comes before anything that an interrupt would spoil."""
@@ -54,10 +75,21 @@ class Queue:
             if event.command_execution_status != _COMPLETE:
                 event.wait()
         else:
-            self._last = _enqueue(self._queue, kernel, items, group)
-            self._queue.flush()
+            self._last = _enqueue(self.main, kernel, items, group)
+            self.main.flush()
             self._launches += 1
             self._backlog += seconds
+
+    def launch_on_stream(
+        self, kernel: Any, items: tuple[int], group: tuple[int], seconds: float, read: list[Any], written: list[Any]
+    ) -> None:
+        assert self.ordering
+        queue = self.ordering.current
+        self._last = _enqueue(queue, kernel, items, group, wait_for=self.ordering.prerequisites(read, written))
+        queue.flush()
+        self.ordering.note(self._last, read, written)
+        self._launches += 1
+        self._backlog += seconds
 
     def launch_timed(self, kernel: Any, items: tuple[int], group: tuple[int], short: bool) -> float:
         """Run the kernel to its end, and return how long it took."""
@@ -74,18 +106,25 @@ class Queue:
         opencl.check_process()
         if last := self._last:
             self._wait_for(last)
+            if self.ordering:
+                for event in self.ordering.latest.values():
+                    self._wait_for(event)
+                self.ordering.forget()
             self._last, self._backlog = None, 0.0
+
+    def wait_for_others(self) -> None:
+        for queue in self.others:
+            queue.finish()
 
     def drain(self) -> None:
         """Wait, without the lock and without interruption."""
         if not opencl.forked:
-            self._queue.finish()
+            for queue in (self.main, *(list(self.ordering.latest) if self.ordering else ())):
+                queue.finish()
 
     def _wait_for(self, event: Any) -> None:
         if self._backlog > _POLLED_SECONDS:
-            start = time.perf_counter()
-            while event.command_execution_status > _COMPLETE:
-                time.sleep(min((time.perf_counter() - start) / 100, 0.05))
+            poll(event)
         elif self._inline and self._backlog < _SPUN_SECONDS:
             deadline = time.perf_counter() + 2 * _SPUN_SECONDS
             while event.command_execution_status > _COMPLETE and time.perf_counter() < deadline:
@@ -93,14 +132,29 @@ class Queue:
         event.wait()
 
     def read(self, buffer: Any, into: np.ndarray, byte_offset: int) -> None:
-        if self._backlog > _POLLED_SECONDS:
+        if self._backlog > _POLLED_SECONDS or self.ordering:
             self.wait()
-        cl.enqueue_copy(self._queue, into, buffer, src_offset=byte_offset)
+        if into.nbytes < LEAST_BYTES:
+            cl.enqueue_copy(self.main, into, buffer, src_offset=byte_offset)
+        else:
+            self._staging.read(buffer, into.reshape(-1).view(np.uint8), byte_offset)
         self._last, self._backlog = None, 0.0
 
     def write(self, buffer: Any, values: np.ndarray) -> None:
-        cl.enqueue_copy(self._queue, buffer, values)
+        if self.ordering:
+            self.wait()
+        # A blocking write may return once the runtime has taken a copy, which only this queue would wait for.
+        if values.nbytes < LEAST_BYTES:
+            self._last = cl.enqueue_copy(self.main, buffer, values)
+        else:
+            self._staging.write(buffer, values.reshape(-1).view(np.uint8))
+            self._last = cl.enqueue_marker(self.main)
+        if self.ordering:
+            self.wait()
 
     def claim(self, buffer: Any) -> None:
         """Drivers allocate on first use. Make that now, so that running out is known before any kernel starts."""
-        self._last = cl.enqueue_fill_buffer(self._queue, buffer, np.uint8(0), 0, 1)
+        self._last = cl.enqueue_fill_buffer(self.main, buffer, np.uint8(0), 0, 1)
+        if self.ordering:
+            self.main.flush()
+            self._last.wait()

@@ -53,7 +53,8 @@ class _Partition:
         self.destination = destination
         nodes = range(len(graph.forms))
         self.buffers = {node for node in nodes if graph.kind(node) is BUFFER}
-        self.held = {node for node in nodes if held[node]}
+        shared = {node for node in self.buffers if graph.forms[node].detail}
+        self.held = {node for node in nodes if held[node]} | shared
         self.largest = max(graph.spec(node).size for node in (*roots, *self.buffers))
         self.cohort: dict[int, int] = defaultdict(int)  # required nodes share a kernel only within a cohort
         self.required = set(roots) - {child for inputs in graph.inputs for child in inputs} - self.buffers

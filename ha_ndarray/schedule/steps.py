@@ -1,11 +1,12 @@
 """What a schedule consists of. Buffers and scalars are named by their position on the tape."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ..dtypes import INT64, DType
 from ..layout import Layout
+from .ir import Kernel, Template
 
 # Stands for the buffer and the offset of a write's destination.
 DESTINATION = -1
@@ -23,7 +24,7 @@ class Operand(NamedTuple):
 @dataclass
 class Launch:
     name: str
-    signature: Hashable
+    signature: Kernel | Template
     buffers: Sequence[int]
     fields: dict[str, int]
     group_size: int
@@ -34,6 +35,12 @@ class Launch:
     scalars: Sequence[int] = ()
     scalar_bytes: int = 0
     index_dtype: DType = INT64
+
+    @property
+    def writes(self) -> list[bool]:
+        """For each buffer."""
+        epilogue = getattr(self.signature, "epilogue", None)
+        return [buffer.written for buffer in self.signature.buffers + (epilogue.buffers if epilogue else ())]
 
     @property
     def argument_bytes(self) -> int:
@@ -52,6 +59,10 @@ class HostCall(NamedTuple):
     @property
     def buffers(self) -> list[int]:
         return [operand.position for operand in self.operands]
+
+    @property
+    def writes(self) -> list[bool]:
+        return [False] * (len(self.operands) - self.written) + [True] * self.written
 
 
 Step = Launch | HostCall

@@ -1,0 +1,78 @@
+"""Memory that the user can change or look at behind our back: NumPy's, or pyopencl's.
+
+Laziness would show with it, so whatever reads it is evaluated at once. Its node carries an overwhelming weight,
+which tells `bounds.bounded` so at no cost to other arrays.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .. import dtypes
+from ..graph import SHARED_WEIGHT, Node, spec_of
+from ..layout import Layout, span
+from ..runtime import foreign
+from ..runtime.device import Device
+from ..runtime.memory import Block
+from . import storing
+from .cells import Cell, Window, constant, new_window
+from .evaluate import lock
+from .recording import Recorder
+
+
+def _window_on(block: Block, dtype: dtypes.DType, device: Device, layout: Layout, writeable: bool = True) -> Window:
+    if Recorder.current:
+        raise Recorder.current.refuse("it shares memory with other code")
+    base = Cell()
+    base._node = Node(spec_of((block.size // dtype.itemsize,), dtype, device).shared, (), block, SHARED_WEIGHT)
+    return Window(base, layout, writeable)
+
+
+def _require_native(dtype: Any) -> None:
+    if dtypes.normalize(dtype) != dtype:
+        raise ValueError(f"cannot share an array of {dtype} without a copy")
+
+
+def share_numpy(values: np.ndarray, device: Device) -> Window:
+    _require_native(values.dtype)
+    if not device.target.host_memory:
+        raise ValueError(f"cannot share NumPy's memory with {device.name}, so copy=False is impossible")
+    if not values.flags.aligned or any(stride % values.itemsize for stride in values.strides):
+        raise ValueError("cannot share memory that is not aligned to its dtype, so copy=False is impossible")
+    if not values.size:
+        return new_window(constant(spec_of(values.shape, values.dtype, device), b""))
+    layout = Layout(values.shape, tuple(stride // values.itemsize for stride in values.strides))
+    first, end = span(layout)
+    ascending = np.flip(values[None], tuple(1 + axis for axis, stride in enumerate(values.strides) if stride < 0))
+    memory = np.lib.stride_tricks.as_strided(ascending, (end - first,), (values.itemsize,)).view(np.uint8)
+    with lock:
+        block = device.pool.share(memory)
+        return _window_on(block, values.dtype, device, layout._replace(offset=-first), values.flags.writeable)
+
+
+def from_pyopencl(array: Any) -> Window:
+    with lock:
+        device, block, layout = foreign.borrow(array)
+        _require_native(array.dtype)
+        if block is None:
+            return new_window(constant(spec_of(layout.shape, array.dtype, device), b""))
+        return _window_on(block, array.dtype, device, layout)
+
+
+def to_pyopencl(window: Window) -> Any:
+    """From now on the window's storage is shared, through all its views."""
+    if window.part or not window.writeable:
+        raise ValueError("cannot share a read-only view, or one part of a complex array; share a copy")
+    with lock:
+        if Recorder.current:
+            raise Recorder.current.refuse("it shares memory with other code")
+        spec, block = window.storage.spec, None
+        if window.layout.size:
+            if not window.shared:
+                storing.own(window.base)
+                block = window.storage.data
+                block.leave_pool()
+                window.base._node = Node(spec.shared, (), block, SHARED_WEIGHT)
+            block = window.storage.data
+        spec.device.queue.wait()
+        return foreign.lend(spec.device, block, spec.dtype, window.layout)

@@ -1,0 +1,37 @@
+"""Which library code is known to have no effects, and to depend on nothing but its arguments."""
+
+import builtins
+from types import ModuleType
+from typing import Any
+
+_LIBRARIES = {"cmath", "functools", "ha_ndarray", "itertools", "math", "numpy", "operator", "collections", "typing"}
+_RANDOM = "it draws random numbers"
+_OUTSIDE = """
+    default_device dump explain from_dlpack from_pyopencl fromfile genfromtxt get_printoptions load loadtxt memmap
+    profile save savetxt savez savez_compressed set_default_device set_printoptions seterr Stream to_pyopencl tofile
+"""
+_IMPURE_NAMES = {"random": _RANDOM} | {name: f"it uses {name}" for name in _OUTSIDE.split()}
+_PURE_BUILTINS = """
+    abs all any callable divmod format isinstance issubclass iter len max min next pow repr round sorted sum
+"""
+
+
+def library_of(value: Any) -> str | None:
+    """The module that a module, function or class comes from, if that is one of the known libraries."""
+    name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
+    return name if isinstance(name, str) and name.partition(".")[0].lstrip("_") in _LIBRARIES else None
+
+
+def objection_to(value: Any) -> str | None:
+    """Why a known library's module, function or class cannot be replayed."""
+    parts = [*(library_of(value) or "").split("."), getattr(value, "__name__", "")]
+    return next(filter(None, map(objection_to_name, parts)), None)
+
+
+def objection_to_name(name: str) -> str | None:
+    return _IMPURE_NAMES.get(name)
+
+
+def is_pure_builtin(value: Any) -> bool:
+    name = getattr(value, "__name__", "")
+    return getattr(builtins, name, None) is value and (isinstance(value, type) or name in _PURE_BUILTINS.split())

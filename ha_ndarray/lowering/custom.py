@@ -1,0 +1,49 @@
+"""Applies the user's own elementwise ops."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from ..dtypes import DType
+from ..engine.evaluate import find_plan, lock
+from ..graph import Node
+from ..ops import Op
+from ..runtime.opencl import DeviceError
+from . import nodes
+from .elementwise import promoted
+
+
+def apply(op: Op, dtype: DType | None, values: Sequence[Any]) -> Node:
+    if len(values) != op.arity:
+        raise TypeError(f"{op.name}() takes {op.arity} operands, not {len(values)}")
+    operands = promoted(*values)
+    common = operands[0].dtype
+    result = common if dtype is None else dtype
+    if common.kind not in "iuf" or result.kind == "c":
+        raise TypeError(
+            f"a custom op takes integers or real floats and gives no complex numbers, not {common} to {result}"
+        )
+    # Zero and one are not the masks that kernels hold booleans as.
+    computed = common if result.kind == "b" else result
+    _check_code(op, common, computed, operands[0].device)
+    return nodes.cast(nodes.combine(op, computed, *operands), result)
+
+
+@lru_cache(1024)
+def _check_code(op: Op, operand: DType, result: DType, device: Any) -> None:
+    """Build the op alone, so that a mistake is reported where it is used and spoils no array."""
+    assert op.source
+    probe = nodes.combine(op, result, *[nodes.full((2,), 0, operand, device)] * op.arity)
+    try:
+        with lock:
+            find_plan([probe])[0].build()
+    except DeviceError as error:
+        if "could not build" not in str(error):
+            raise
+        log = str(error).partition("\n")[2]
+        blamed = {int(number) for number in re.findall(rf"{op.name}[:(]+(\d+)", log)}
+        lines = [
+            f"{'>' if at in blamed else ' '} {at} | {line}" for at, line in enumerate(op.source[1].splitlines(), 1)
+        ]
+        raise ValueError("\n".join([f"custom op {op.name!r} does not compile for {operand}:", *lines, log])) from None
