@@ -10,7 +10,7 @@ import ha_ndarray as ha
 from .case import Case, uniform, uniforms
 
 
-def _numba(name):
+def numba_loop(name):
     def make():
         from . import numba_loops
 
@@ -70,7 +70,7 @@ def _drawing(name, compute, draws, method, size, check, loop=None):
     idioms = {module: from_generator(module) for module in (ha.__name__, "numpy", "cupy")}
     idioms |= {"jax": jax_way} | _torch(torch_way)
     if loop:
-        idioms["numba"] = lambda: partial(lambda run, _: run(size), _numba(loop)["numba"]())
+        idioms["numba"] = lambda: partial(lambda run, _: run(size), numba_loop(loop)["numba"]())
     return Case(name, lambda: [np.array([1])], None, idioms, check=check)
 
 
@@ -86,10 +86,10 @@ def composites(size):
 
     fused_softmax = _torch(lambda torch: [lambda x: torch.softmax(x, 1)])
     return [
-        Case("softmax, rows of 4001 f32", rows, softmax, _numba("softmax") | fused_softmax),
-        Case("standardise, rows of 100 f32", short_rows, standardise, _numba("standardise")),
-        Case("nearest of 100 centres, 3-d f32", clusters(100, 3), nearest_centre, _numba("nearest_centre")),
-        Case("nearest of 100 centres, 16-d f32", clusters(100, 16), nearest_centre, _numba("nearest_centre")),
+        Case("softmax, rows of 4001 f32", rows, softmax, numba_loop("softmax") | fused_softmax),
+        Case("standardise, rows of 100 f32", short_rows, standardise, numba_loop("standardise")),
+        Case("nearest of 100 centres, 3-d f32", clusters(100, 3), nearest_centre, numba_loop("nearest_centre")),
+        Case("nearest of 100 centres, 16-d f32", clusters(100, 16), nearest_centre, numba_loop("nearest_centre")),
         _drawing(
             "Monte Carlo mean f32",
             lambda x, y: (x * x + y * y < 1).sum() * (4 / size),
@@ -97,7 +97,7 @@ def composites(size):
             check=lambda estimate: abs(estimate - math.pi) < 0.01,
             loop="monte_carlo",
         ),
-        Case("log-likelihood f64", uniforms(3, size, "float64"), log_likelihood, _numba("log_likelihood")),
+        Case("log-likelihood f64", uniforms(3, size, "float64"), log_likelihood, numba_loop("log_likelihood")),
     ]
 
 
@@ -112,18 +112,18 @@ def lone(size):
         return lambda xp, x: xp.sum(x, axis=axis)
 
     return [
-        Case("sum f32", flat, lambda xp, x: xp.sum(x), _numba("total")),
-        Case("max f64", uniforms(1, size + 3, "float64"), lambda xp, x: xp.amax(x), _numba("greatest")),
-        Case("argmax f32", flat, lambda xp, x: xp.argmax(x), _numba("position_of_greatest")),
-        Case("row sums f32", square, along(1), _numba("row_sums")),
-        Case("column sums f32", square, along(0), _numba("column_sums")),
-        Case("sums of rows of 5 f32", uniforms(1, (size // 5, 5), "float32"), along(1), _numba("row_sums")),
+        Case("sum f32", flat, lambda xp, x: xp.sum(x), numba_loop("total")),
+        Case("max f64", uniforms(1, size + 3, "float64"), lambda xp, x: xp.amax(x), numba_loop("greatest")),
+        Case("argmax f32", flat, lambda xp, x: xp.argmax(x), numba_loop("position_of_greatest")),
+        Case("row sums f32", square, along(1), numba_loop("row_sums")),
+        Case("column sums f32", square, along(0), numba_loop("column_sums")),
+        Case("sums of rows of 5 f32", uniforms(1, (size // 5, 5), "float32"), along(1), numba_loop("row_sums")),
         Case("middle-axis sums f32", uniforms(1, (size // 30_000, 300, 100), "float32"), along(1)),
         Case(
-            "cumsum f64", uniforms(1, size + 3, "float64"), lambda xp, x: xp.cumsum(x, axis=0), _numba("running_total")
+            "cumsum f64", uniforms(1, size + 3, "float64"), lambda xp, x: xp.cumsum(x, axis=0), numba_loop("running_total")
         ),
         Case("sort f32", flat, lambda xp, x: xp.sort(x), _torch(lambda torch: lambda x: torch.sort(x).values)),
-        Case("gather f32", indexed((size,)), lambda xp, x, at: x[at], _numba("gather")),
+        Case("gather f32", indexed((size,)), lambda xp, x, at: x[at], numba_loop("gather")),
         Case("gather rows of 64 f32", indexed((size // 64, 64)), lambda xp, x, at: x[at]),
         _drawing("uniform draws f32", lambda x: x, 1, "random", size, lambda x: abs(x.mean() - 0.5) < 0.01),
         _drawing("normal draws f32", lambda x: x, 1, "standard_normal", size, lambda x: abs(x.std() - 1) < 0.01),

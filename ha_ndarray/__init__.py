@@ -222,6 +222,7 @@ from .api.elementwise import (
     trunc,
 )
 from .api.execution import eval, explain
+from .api.extending import Stream, custom_op, from_pyopencl, to_pyopencl
 from .api.files import fromfile, genfromtxt, load, loadtxt, save, savetxt, savez, savez_compressed
 from .api.functional import apply_along_axis, apply_over_axes, fromfunction, vectorize
 from .api.indexing import fill_diagonal, put, put_along_axis, take, take_along_axis
@@ -338,11 +339,13 @@ from .api.views import (
     transpose,
 )
 from .engine.evaluate import synchronize
+from .jitting import jit
 from .lowering.dispatch import API_VERSIONS as _API_VERSIONS
 from .ndarray import Array
 from .polynomials import polyadd, polyder, polyfit, polyint, polymul, polysub, polyval, roots
 from .runtime.device import Device
 from .runtime.discovery import default_device, devices, set_default_device
+from .runtime.foreign import device_from_queue
 from .runtime.opencl import DeviceError
 from .runtime.profiling import profile
 from .runtime.programs import cache_info

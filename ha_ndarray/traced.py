@@ -76,7 +76,7 @@ class Traced:
         self.trace, self.number, self.value = trace, number, trace.values[number]
 
     @property  # type: ignore[misc]
-    def __class__(self) -> type:  # type: ignore[override]
+    def __class__(self) -> type:
         return type(self.value)
 
     def decided(self) -> Any:
@@ -89,9 +89,7 @@ class Traced:
         raise Untraceable
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if any(
-            hasattr(each, "__array_namespace__") and not isinstance(each, (np.ndarray, *_NUMBERS)) for each in inputs
-        ):
+        if any(hasattr(type(each), "eval") for each in inputs):  # one of our arrays, which will take this on
             return NotImplemented
         if method != "__call__" or options or ufunc.nout > 1 or not all(isinstance(each, _NUMBERS) for each in inputs):
             self._escape()
@@ -108,13 +106,11 @@ class Traced:
     __floordiv__, __rfloordiv__ = _both_ways(operator.floordiv)
     __mod__, __rmod__ = _both_ways(operator.mod)
     __pow__, __rpow__ = _both_ways(operator.pow)
-    __neg__, __pos__, __abs__ = map(_arithmetic, (operator.neg, operator.pos, operator.abs))
+    __neg__, __pos__, __abs__ = _arithmetic(operator.neg), _arithmetic(operator.pos), _arithmetic(operator.abs)
     __lt__, __le__, __gt__, __ge__ = map(_comparison, (operator.lt, operator.le, operator.gt, operator.ge))
     __eq__, __ne__ = map(_comparison, (operator.eq, operator.ne))
-    __float__ = __int__ = __complex__ = __round__ = __floor__ = __ceil__ = __trunc__ = __divmod__ = __rdivmod__ = (
-        _escape
-    )
-    __hash__ = __repr__ = __format__ = __array__ = __array_function__ = __reduce_ex__ = _escape
+    __float__ = __int__ = __complex__ = __round__ = __floor__ = __ceil__ = __trunc__ = _escape
+    __divmod__ = __rdivmod__ = __hash__ = __repr__ = __format__ = __array__ = __reduce_ex__ = _escape
 
     def __getattr__(self, name: str) -> Any:
         getattr(self.value, name)

@@ -1,9 +1,10 @@
 """Random programs of views, writes and evaluation points, run line by line under NumPy and ha_ndarray.
 
-Values are integers, so that every result is exact. `python tests/fuzzing.py FIRST COUNT [gpu-shape]` runs
+Values are integers, so that every result is exact. `python tests/fuzzing.py FIRST COUNT [gpu-shape] [jit]` runs
 more seeds than the test suite does.
 """
 
+import contextlib
 import math
 import random
 import sys
@@ -26,6 +27,7 @@ class Program:
         self.subject = {"xp": ha, "np": np}
         self.names = []
         self.lines = []
+        self.succeeded = []
         self.extents = self.random.choice([(2, 3, 4, 6), (1, 5, 5, 17), (0, 3, 33), (6, 6, 6), (12, 70)])
 
     def run(self, length=25):
@@ -55,6 +57,7 @@ class Program:
                 exec(line, self.subject)
             return False
         exec(line, self.subject)
+        self.succeeded.append(line)
         return True
 
     def bind(self, expression, copy=False):
@@ -251,18 +254,52 @@ class Program:
             )
 
 
+def check_jitted(seed):
+    """Turn the end of a random program into a function of the arrays so far, and call it on changing values."""
+    program = Program(seed, analysis=seed % 2)
+    for _ in range(5):
+        program.step()
+    prologue, parameters = list(program.succeeded), ", ".join(program.names)
+    for _ in range(10):
+        program.step()
+    lines = [*program.succeeded[len(prologue) :], f"return [{', '.join(program.names)}]"]
+    text = "\n    ".join([f"def function({parameters}):", *lines])
+    namespaces = [{"xp": ha, "np": np} for _ in range(2)]
+    for namespace in namespaces:
+        exec(text, namespace)
+    jitted = ha.jit(namespaces[1]["function"])
+    for change in range(3):
+        outcomes = []
+        for function in (namespaces[0]["function"], jitted):
+            arrays = {"xp": ha, "np": np}
+            exec("\n".join(prologue).replace("% 101", f"% {101 - 10 * change}"), arrays)
+            inputs = eval(f"[{parameters}]", arrays)
+            try:
+                results = function(*inputs)
+            except (IndexError, ValueError) as error:  # masks select other counts from other values
+                outcomes.append([type(error), *[each.tolist() for each in inputs]])
+                continue
+            outcomes.append([each.tolist() for each in results + inputs])
+            for each in results[:2]:
+                with contextlib.suppress(ValueError):
+                    each[...] = -5  # shows what is a view of what
+            outcomes[-1] += [each.tolist() for each in results + inputs]
+        assert outcomes[0] == outcomes[1], "\n".join([*prologue, text])
+    return jitted.replays
+
+
 if __name__ == "__main__":
     if "gpu-shape" in sys.argv:
         from conftest import gpu_shaped_device
 
         ha.set_default_device(gpu_shaped_device())
     first, count = int(sys.argv[1]), int(sys.argv[2])
-    failures = 0
+    failures = replays = 0
     for seed in range(first, first + count):
         try:
-            Program(seed, analysis=seed % 2).run()
+            replays += check_jitted(seed) if "jit" in sys.argv else Program(seed, analysis=seed % 2).run() or 0
         except (Exception, pytest.fail.Exception) as error:
             failures += 1
-            print(f"seed {seed}: {error!r}"[:600], *error.__notes__, sep="\n", flush=True)
-    print(f"{count - failures} programs agreed, {failures} did not; {ha.cache_info()}")
+            print(f"seed {seed}: {error!r}"[:3000], *getattr(error, "__notes__", []), sep="\n", flush=True)
+    print(f"{count - failures} programs agreed, {failures} did not; {replays} replays; {ha.cache_info()}")
     sys.exit(failures > 0)

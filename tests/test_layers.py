@@ -8,7 +8,7 @@ import ha_ndarray
 PACKAGE = Path(ha_ndarray.__file__).parent
 LAYERS = [
     {"dtypes", "layout", "target"},
-    {"ops"},
+    {"ops", "traced"},
     {"graph"},
     {"tape"},
     {"schedule"},
@@ -20,7 +20,7 @@ LAYERS = [
     {"attributes"},
     {"ndarray"},
     {"api"},
-    {"fft", "lib", "linalg", "testing"},
+    {"fft", "jitting", "lib", "linalg", "testing"},
     {"polynomials", "random"},
     {"__init__"},
     {"__main__"},

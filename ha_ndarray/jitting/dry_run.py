@@ -58,11 +58,12 @@ class _DryRun:
         self.borrowed = [cell._node for cell in self.cells[self.first_host :]]
         self.slots = [self._slot(cell) for cell in self.cells]
         self.specs = [window_of(cell).storage.spec for cell in self.cells]
-        self.given: dict[int, Array] = {}  # the stand-in for each array argument, by the argument's id
+        self.given: dict[int, Array] = {}  # the stand-in for each of our arrays among the arguments, by its id
+        self.given_hosts: list[Array] = []
 
     def _described(self, values: np.ndarray) -> Node:
         """Integers are uploaded, in case they are indices whose range is needed."""
-        if values.dtype.kind in "iu" and values.ndim:
+        if values.dtype.kind in "iu":
             return upload(values, self.device)
         return constant(spec_of(values.shape, values.dtype, self.device), b"")
 
@@ -81,10 +82,9 @@ class _DryRun:
             if type(leaf) in FLOATS and self.trace:
                 return Traced(self.trace, next(floats))
             if is_host_array(leaf):
-                if id(leaf) in self.given:
-                    raise NotReplayable("the same NumPy array is passed twice")
-                self.given[id(leaf)] = wrap(Window(next(hosts), contiguous(leaf.shape), leaf.flags.writeable))
-            elif type(leaf) is Array and id(leaf) not in self.given:
+                self.given_hosts.append(wrap(Window(next(hosts), contiguous(leaf.shape), leaf.flags.writeable)))
+                return self.given_hosts[-1]
+            if type(leaf) is Array and id(leaf) not in self.given:
                 base: Any = stand_ins[id(window_of(leaf).base)]
                 self.given[id(leaf)] = base if leaf._node else wrap(leaf._window._replace(base=base))
             return self.given.get(id(leaf), leaf)
@@ -119,7 +119,7 @@ class _DryRun:
             return leaf
         if type(leaf) is not Array:
             raise NotReplayable(f"it returns a {type(leaf).__name__} that is none of our arrays")
-        given = [self.given[id(each)] for each in (*self.call.arrays, *self.call.hosts)]
+        given = [self.given[id(each)] for each in self.call.arrays] + self.given_hosts
         same = next((at for at, each in enumerate(given) if each is leaf), None)
         base = window_of(leaf).base
         at = next((at for at, cell in enumerate(self.cells) if cell is base), len(self.cells))

@@ -5,6 +5,7 @@ reachable module and class. Whatever it cannot see into, it refuses.
 """
 
 import builtins
+import collections
 import dis
 import enum
 import functools
@@ -16,8 +17,8 @@ from typing import Any
 
 import numpy as np
 
-from ..api.ufunc import Ufunc
 from ..api.extending import CustomOp
+from ..api.ufunc import Ufunc
 from ..engine.cells import Cell, window_of
 from ..engine.recording import NotReplayable
 from ..runtime.device import Device
@@ -28,8 +29,9 @@ _MISSING = object()
 _HEAP_TYPE, _IMMUTABLE_TYPE = 1 << 9, 1 << 8
 _IMMUTABLE = (
     *(type(None), type(...), type(NotImplemented), int, float, complex, str, bytes, range, enum.Enum),
-    *(np.generic, np.dtype, np.ufunc, Ufunc, CustomOp, Device),
+    *(np.generic, np.dtype, Ufunc, CustomOp, Device),
     *(types.MemberDescriptorType, types.GetSetDescriptorType, types.WrapperDescriptorType),
+    type(collections.namedtuple("Any", "field").field),  # type: ignore[attr-defined]
 )
 _WRAPPERS = {
     functools.partial: ("func", "args", "keywords"),
@@ -103,7 +105,7 @@ class Environment:
                 array[...] = copy
 
     def _visit(self, value: Any) -> None:
-        if isinstance(value, _IMMUTABLE) or value is _MISSING or id(value) in self._seen:
+        if self._is_known(value):
             return
         self._seen[id(value)] = value
         if len(self._seen) + len(self._waiting) > _MOST_VALUES:
@@ -131,14 +133,14 @@ class Environment:
 
     def _visit_code_like(self, value: Any) -> None:
         owner = getattr(value, "__self__", None)
-        if isinstance(value, types.BuiltinMethodType) and not isinstance(owner, types.ModuleType | type | None):
+        if isinstance(value, types.BuiltinMethodType) and not isinstance(owner, types.ModuleType | None):
             self._waiting.append(owner)
         elif purity.library_of(value):
             if objection := purity.objection_to(value):
                 raise NotReplayable(objection)
-            # A library's decorator, such as a cache, may wrap the user's code or keep state of its own.
-            if hasattr(value, "cache_info"):
-                raise NotReplayable("it calls a function that keeps a cache")
+            # A library's decorator may have wrapped the user's code.
+            for cell in getattr(value, "__closure__", None) or ():
+                self._watch_attribute(cell, "cell_contents")
         elif purity.is_pure_builtin(value):
             self.asks_types |= value is type
         elif isinstance(value, types.FunctionType):
@@ -194,9 +196,12 @@ class Environment:
                 continue
             special = {name for name, member in members.items() if name.startswith("__") and callable(member)}
             for name in (self._names | special) & members.keys() - _UNUSED_SPECIALS:
-                self._waiting += [members[name]] if id(members[name]) not in self._seen else []
+                self._waiting.append(members[name])
                 self._watch_class_member(owner, name)
-        self._waiting = [value for value in self._waiting if not isinstance(value, _IMMUTABLE)]
+        self._waiting = [value for value in self._waiting if not self._is_known(value)]
+
+    def _is_known(self, value: Any) -> bool:
+        return isinstance(value, _IMMUTABLE) or value is _MISSING or id(value) in self._seen
 
     def _watch_class_member(self, owner: type, name: str) -> None:
         # A class method is bound anew at each lookup, so it cannot be compared; its code is watched instead.

@@ -1,8 +1,10 @@
 """Which library code is known to have no effects, and to depend on nothing but its arguments."""
 
 import builtins
-from types import ModuleType
+from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
+
+import numpy as np
 
 _LIBRARIES = {"cmath", "functools", "ha_ndarray", "itertools", "math", "numpy", "operator", "collections", "typing"}
 _RANDOM = "it draws random numbers"
@@ -18,7 +20,15 @@ _PURE_BUILTINS = """
 
 def library_of(value: Any) -> str | None:
     """The module that a module, function or class comes from, if that is one of the known libraries."""
-    name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
+    name: Any = None
+    if isinstance(value, ModuleType):
+        name = value.__name__
+    elif isinstance(value, FunctionType):
+        name = value.__globals__.get("__name__")  # `functools.wraps` falsifies `__module__`
+    elif isinstance(value, np.ufunc):
+        name = "numpy" if any("O" not in loop for loop in value.types) else None  # else it is from `frompyfunc`
+    elif isinstance(value, (type, BuiltinFunctionType, type(np.sum))):
+        name = getattr(value, "__module__", None)
     return name if isinstance(name, str) and name.partition(".")[0].lstrip("_") in _LIBRARIES else None
 
 

@@ -10,11 +10,9 @@ from ..engine.cells import Cell, Window
 from ..engine.evaluate import evaluate
 from ..engine.plan import buffer_weight
 from ..graph import Node, Spec
-from ..layout import contiguous
 from ..lowering.extremes import integer_range
-from ..ndarray import Array, wrap
+from ..ndarray import wrap
 from ..runtime import discovery
-from ..runtime.memory import size_class
 from ..runtime.programs import Counts
 from ..traced import Trace, TracedBytes
 from .calls import Call, map_leaves
@@ -107,8 +105,10 @@ class Recording:
                     arguments = [values[each.number] if type(each) is TracedBytes else each for each in arguments]  # type: ignore[index]
                 step.device.queue.make_room()
                 step.run(blocks, slots, arguments)
-        finally:
             if self.borrows:
+                self.host_inputs[0][1].device.queue.wait()
+        finally:
+            if self.borrows:  # no kernel may outlive the loan, even after Ctrl-C
                 self.host_inputs[0][1].device.queue.drain()
         Counts.launches += self._launches
         for slot, spec, fresh in self.outcomes.values():
@@ -119,7 +119,7 @@ class Recording:
     def _bind(self, call: Call, cells: list[Cell], nodes: list[Any], blocks: list[Any]) -> bool:
         if self.captured and not call.bases.keys().isdisjoint(self.environment.cells):
             return False
-        for cell, (slot, spec, overwritten) in zip(cells, self.inputs, strict=True):
+        for cell, (_, spec, overwritten) in zip(cells, self.inputs, strict=True):
             assert cell._node
             if cell._node.form is not spec.stored:
                 evaluate(cell._node)
@@ -159,11 +159,12 @@ class Recording:
         cells += call.hosts
         cells += [None] * (self.cell_count - len(cells))
         to_numpy, handed = bool(call.hosts) and not call.arrays, set()
+        written_back = []
         for at, (slot, spec, fresh) in self.outcomes.items():
             if at < inputs:
                 cells[at]._node = nodes[slot]
             elif cells[at] is not None:
-                cells[at][...] = transfer.to_numpy(nodes[slot])
+                written_back.append((cells[at], transfer.to_numpy(nodes[slot])))
             elif not to_numpy:
                 cells[at] = wrap(nodes[slot])
             elif fresh and slot not in handed and not self.captured:
@@ -171,6 +172,8 @@ class Recording:
                 cells[at] = transfer.hand_over(nodes[slot].data, spec)
             else:
                 cells[at] = transfer.to_numpy(nodes[slot])
+        for argument, final in written_back:  # last, as other outcomes may be the arguments' first values
+            argument[...] = final
 
         def deliver(leaf: Any) -> Any:
             if type(leaf) is not Result:
