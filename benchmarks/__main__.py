@@ -3,9 +3,9 @@ import os
 
 import ha_ndarray as ha
 
-from . import analysis, elementwise, libraries, memory, report, solvers, startup, timing
+from . import analysis, elementwise, libraries, memory, replays, report, solvers, startup, timing
 
-SUITES = ("elementwise", "small", "composites", "lone", "solvers", "startup", "memory")
+SUITES = ("elementwise", "small", "composites", "lone", "solvers", "jit", "whole", "transfers", "startup", "memory")
 
 
 def main():
@@ -31,6 +31,12 @@ def main():
 
     large = {"elementwise": elementwise.large, "composites": analysis.composites, "lone": analysis.lone}
     large["solvers"] = solvers.cases
+    others = {
+        "small": lambda: elementwise.small(device.kind),
+        "jit": lambda: replays.small(device.kind),
+        "whole": lambda: replays.whole(device.kind, size),
+        "transfers": lambda: replays.transfers(device.kind),
+    }
     charted = []
     for suite in options.suites or SUITES:
         if suite == "memory":
@@ -39,7 +45,7 @@ def main():
         if suite == "startup":
             rows = startup.rows(device.kind)
         else:
-            cases = large[suite](size) if suite in large else elementwise.small(device.kind)
+            cases = large[suite](size) if suite in large else others[suite]()
             rows = [timing.measure(case, loaded) for case in cases if options.match in case.name]
         if rows:
             print(f"\n{report.table(suite, rows)}", flush=True)

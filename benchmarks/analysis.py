@@ -120,7 +120,10 @@ def lone(size):
         Case("sums of rows of 5 f32", uniforms(1, (size // 5, 5), "float32"), along(1), numba_loop("row_sums")),
         Case("middle-axis sums f32", uniforms(1, (size // 30_000, 300, 100), "float32"), along(1)),
         Case(
-            "cumsum f64", uniforms(1, size + 3, "float64"), lambda xp, x: xp.cumsum(x, axis=0), numba_loop("running_total")
+            "cumsum f64",
+            uniforms(1, size + 3, "float64"),
+            lambda xp, x: xp.cumsum(x, axis=0),
+            numba_loop("running_total"),
         ),
         Case("sort f32", flat, lambda xp, x: xp.sort(x), _torch(lambda torch: lambda x: torch.sort(x).values)),
         Case("gather f32", indexed((size,)), lambda xp, x, at: x[at], numba_loop("gather")),

@@ -14,6 +14,7 @@ class Case:
     # A library's own best way, where `run` is not it: makes a function of the inputs, or several to choose from.
     idioms: Mapping[str, Callable] = field(default_factory=dict)
     only: tuple[str, ...] = ()  # the peers to compare with, if not all
+    on_host: bool = False  # every library is given the NumPy arrays themselves
     check: Callable[[np.ndarray], bool] | None = None  # for results that differ between libraries
 
 

@@ -36,8 +36,9 @@ class Library:
 
 
 def _evaluate(result):
-    result.eval()
-    ha.synchronize()
+    if type(result) is ha.Array:
+        result.eval()
+        ha.synchronize()
     return result
 
 

@@ -1,5 +1,7 @@
 """Whole functions under `jit`, where Python's own cost and the copying of arguments decide the time."""
 
+from functools import partial
+
 import numpy as np
 
 import ha_ndarray as ha
@@ -12,7 +14,7 @@ STEPS = 1000
 
 
 def _jitted(case, only):
-    plain = case.idioms.get(OURS) or (lambda: lambda *arrays: case.run(ha, *arrays))
+    plain = case.idioms.get(OURS) or (lambda: partial(case.run, ha))
     case.idioms, case.only = {**case.idioms, OURS: lambda: ha.jit(plain())}, only
     return case
 
@@ -25,16 +27,22 @@ def diffuse(u):
 
 
 def small(kind):
-    powers, peers = ((3, 4, 5, 6), ("torch.compile", "jax.jit")) if kind == "gpu" else ((3, 4, 5), ("numpy", "jax.jit", "numba"))
+    powers, peers = (
+        ((3, 4, 5, 6), ("torch.compile", "jax.jit")) if kind == "gpu" else ((3, 4, 5), ("numpy", "jax.jit", "numba"))
+    )
     cases = [elementwise.chain(10**power) for power in powers]
     for size in (10**power for power in powers):
         rows = uniforms(1, (size // 100, 100), "float32")
-        cases.append(Case(f"standardise rows f32 {size:.0e}", rows, analysis.standardise, analysis.numba_loop("standardise")))
+        cases.append(
+            Case(f"standardise rows f32 {size:.0e}", rows, analysis.standardise, analysis.numba_loop("standardise"))
+        )
     return [_jitted(case, peers) for case in cases]
 
 
 def whole(kind, size):
-    stencil = Case(f"{STEPS} steps of a 256 x 256 stencil f64", lambda: [uniform((256, 256), float)], lambda _, u: diffuse(u))
+    stencil = Case(
+        f"{STEPS} steps of a 256 x 256 stencil f64", lambda: [uniform((256, 256), float)], lambda _, u: diffuse(u)
+    )
     cases = [_jitted(stencil, ("cupy" if kind == "gpu" else "numpy",))]
     if kind == "cpu":
         for case in elementwise.large(size)[:3]:

@@ -57,7 +57,7 @@ def measure(case, libraries):
         if case.only and library.name not in (*case.only, OURS):
             continue
         for function in library.candidates(case):
-            arrays = list(map(library.upload, inputs))
+            arrays = inputs if case.on_host else list(map(library.upload, inputs))
 
             def run(function=function, arrays=arrays, finish=library.finish):
                 return finish(function(*arrays))
@@ -73,6 +73,8 @@ def measure(case, libraries):
                 raise AssertionError(f"{library.name} computed {case.name} wrongly")
             row.seconds[library.name] = min(median_seconds(run), row.seconds.get(library.name, np.inf))
             if library.name == OURS:
+                if reason := getattr(function, "why_not_replayed", None):
+                    raise AssertionError(f"{case.name} was not replayed: {reason}")
                 with ha.profile() as profile:
                     run()
                 row.bytes = sum(kernel.bytes for kernel in profile.kernels)
