@@ -68,7 +68,7 @@ class Library:
 
     def function(self, name: str, dtype: DType) -> str:
         functions = _functions()
-        if (name, dtype.name) not in functions:
+        if all((name, prefix + dtype.name) not in functions for prefix in self.prefixes):
             dtype = dtypes.working(dtype)
         for group in [prefix + group for prefix in self.prefixes for group in dtypes.groups(dtype)]:
             if (name, group) in functions:
