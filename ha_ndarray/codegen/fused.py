@@ -215,7 +215,7 @@ class _Writer:
         position, stride = _position(value.access), self._lane_stride(value.access)
         if stride == "0":
             return self._call("splat", dtype, f"{value.buffer}[{position}]")
-        if stride == "1" and not self.kernel.gpu_shape:
+        if stride == "1":
             return self._call("load", dtype, f"{value.buffer} + ({position})", "count")
         return self._call("load_strided", dtype, f"{value.buffer} + ({position})", stride, "count")
 
@@ -225,7 +225,7 @@ class _Writer:
         address = f"{store.buffer} + ({_position(store.access)})"
         if stride == "0":
             return self._call("store_strided", dtype, address, stride, "live && thread == 0", value) + ";"
-        if stride == "1" and not self.kernel.gpu_shape:
+        if stride == "1":
             stream = "p.stream" if "stream" in self.kernel.fields else "false"
             return self._call("store", dtype, address, "count", value, stream) + ";"
         return self._call("store_strided", dtype, address, stride, "count", value) + ";"
