@@ -16,6 +16,7 @@ class Target:
     has_float64: bool
     host_memory: bool  # buffers are NumPy memory that the host may touch while the queue is idle
     nvidia: bool = False  # inline PTX is available
+    compute_capability: tuple[int, int] = (0, 0)  # of an NVIDIA GPU
 
 
 class Placement(Protocol):

@@ -14,6 +14,7 @@ from .queue import Queue
 def describe(device: Any) -> Target:
     gpu_shape = not device.type & cl.device_type.CPU or device.platform.name == "Oclgrind"
     largest_group = min(device.max_work_group_size, device.max_work_item_sizes[0], tuning.GPU_GROUP_SIZE)
+    nvidia = device.platform.name == "NVIDIA CUDA"
     return Target(
         gpu_shape=gpu_shape,
         compute_units=device.max_compute_units,
@@ -24,7 +25,10 @@ def describe(device: Any) -> Target:
         cache_bytes=device.global_mem_cache_size,
         has_float64="cl_khr_fp64" in device.extensions,
         host_memory=pocl.is_pocl(device),
-        nvidia=device.platform.name == "NVIDIA CUDA",
+        nvidia=nvidia,
+        compute_capability=(device.compute_capability_major_nv, device.compute_capability_minor_nv)
+        if nvidia
+        else (0, 0),
     )
 
 
