@@ -261,7 +261,7 @@ from .api.positions import (
     triu_indices_from,
     unravel_index,
 )
-from .api.products import matmul, matvec, vecdot, vecmat
+from .api.products import dot, einsum, inner, matmul, matvec, tensordot, vdot, vecdot, vecmat
 from .api.quantiles import median, nanmedian, nanpercentile, nanquantile, percentile, quantile
 from .api.rearranging import repeat, roll, tile
 from .api.scans import (

@@ -19,12 +19,14 @@ from .layout import Layout, Shape, is_contiguous
 from .lowering import (
     choosing,
     compaction,
+    contraction,
     creation,
     dispatch,
     elementwise,
     flat,
     gufuncs,
     printing,
+    products,
     rearranging,
     reductions,
     scans,
@@ -517,7 +519,16 @@ class Array(Cell):
 
     # Products
 
+    def dot(self, b: Any, out: Any = None) -> "Array":
+        result = contraction.dot(*as_nodes(self, b))
+        if out is None:
+            return wrap(result)
+        contraction.write_dot(out, result)
+        return out
+
     def __matmul__(self, other: Any) -> "Array":
+        if type(other) is Array:
+            return wrap(products.matmul(read(self), read(other)))
         return NotImplemented if _defers(other) else wrap(gufuncs.call(np.matmul, self, other))
 
     def __rmatmul__(self, other: Any) -> "Array":

@@ -4,8 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from ..lowering import gufuncs
-from ..ndarray import Array, wrap_results
+from ..graph import Node
+from ..lowering import contraction, gufuncs, views
+from ..lowering import einsum as einstein
+from ..lowering.operands import as_node, as_nodes, device_among
+from ..ndarray import Array, deliver, wrap, wrap_results
 
 
 def matmul(x1: Any, x2: Any, /, out: Any = None, **options: Any) -> Array:
@@ -26,3 +29,33 @@ def matvec(x1: Any, x2: Any, /, out: Any = None, **options: Any) -> Array:
 def vecmat(x1: Any, x2: Any, /, out: Any = None, **options: Any) -> Array:
     """The product of a stack of conjugated vectors and a stack of matrices."""
     return wrap_results([gufuncs.call(np.vecmat, x1, x2, out, **options)])
+
+
+def dot(a: Any, b: Any, out: Any = None) -> Array:
+    """Sums of products over the last axis of `a` and the second last of `b`."""
+    return wrap(as_node(a, device_among((b, out)))).dot(b, out)
+
+
+def vdot(a: Any, b: Any, /) -> Array:
+    """The dot product of the flattened arrays, with `a` conjugated."""
+    return wrap(contraction.vdot(*as_nodes(a, b)))
+
+
+def inner(a: Any, b: Any, /) -> Array:
+    """Sums of products over the last axes."""
+    return wrap(contraction.inner(*as_nodes(a, b)))
+
+
+def tensordot(a: Any, b: Any, axes: Any = 2) -> Array:
+    """Sums of products over two lists of axes, or over the last `axes` of `a` and the first of `b`."""
+    left, right = as_nodes(a, b)
+    return wrap(contraction.tensordot(left, right, axes))
+
+
+def einsum(
+    *operands: Any, out: Any = None, dtype: Any = None, order: str = "K", casting: str = "safe", optimize: Any = False
+) -> Array:
+    """Einstein summation. Three or more operands are contracted in a greedy order unless `optimize` gives another."""
+    views.check_order(order)
+    result = einstein.einsum(operands, out, dtype, casting, optimize)
+    return deliver(result, out, "einsum", casting) if isinstance(result, Node) else wrap(result)

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from numpy.exceptions import AxisError
 
-from .. import dtypes, ops
+from .. import dtypes
 from ..graph import Node
 from . import nodes, products, views
 from .operands import as_node, device_among
-from .products import relaid
+from .products import conjugated, relaid
 from .writes import write_result
 
 # The core dimensions of the two operands and of the result.
@@ -51,12 +51,14 @@ def call(
     ranks = (*ranks[:2], ranks[2] + bool(keepdims))
     places = _core_axes(name, ranks, axes, axis)
     if places:
-        a, b = (relaid(x, views.move_axes, at, range(-len(at), 0)) for x, at in zip((a, b), places, strict=False))
+        a, b = (
+            relaid(x, views.move_axes, at, tuple(range(-len(at), 0))) for x, at in zip((a, b), places, strict=False)
+        )
     result = products.matmul(a, b) if ufunc is np.matmul else _vector_product(ufunc, a, b)
     if keepdims:
         result = nodes.reshape(result, (*result.shape, 1))
     if places:
-        result = relaid(result, views.move_axes, range(-ranks[2], 0), places[2])
+        result = relaid(result, views.move_axes, tuple(range(-ranks[2], 0)), places[2])
     if out is None:
         return result
     shape, core = getattr(out, "shape", result.shape), places[2] if places else range(-ranks[2], 0)
@@ -107,10 +109,6 @@ def _vector_product(ufunc: Any, a: Node, b: Node) -> Node:
     if second == 1:
         b = relaid(b, views.expand_dims, -1)
     return nodes.reshape(products.matmul(a, b), shape)
-
-
-def conjugated(a: Node) -> Node:
-    return nodes.unary(ops.conjugate, a) if a.dtype.kind == "c" else a
 
 
 def matmul_in_place(a: Any, b: Any) -> None:

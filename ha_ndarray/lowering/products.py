@@ -1,26 +1,31 @@
 """Matrix products of nodes: thin ones as fused sums, the others by a routine."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache, partial, reduce
 from typing import Any
 
 import numpy as np
 
 from .. import dtypes, ops
-from ..dtypes import DType
 from ..engine.cells import view
 from ..engine.evaluate import lock
-from ..graph import VIEW, Node, view_layout
+from ..graph import BUFFER, VIEW, Kind, Node, view_layout
 from ..layout import Layout, Shape, broadcast, composed, contiguous
+from ..routines.blas_product import BlasProduct, suits_blas
 from ..routines.product import Product
 from ..routines.product_tiles import Extents, chunk_length
+from ..routines.tiny_products import TinyProducts, are_tiny
+from ..target import Target
 from . import nodes, views
 from .nodes import cast
 from .reductions import fold
 
-_CPU_FUSED_RESULTS = 16  # matrices of a stack with no more results than this would waste most of a tile
-_GPU_FUSED_RESULTS = 256
-_GPU_FUSED_SIDE = 2  # a fused sum reads the long operand this many times
+_CPU_FUSED_RESULTS = 15  # matrices of a stack with no more results than this would waste most of a tile
+_GPU_FUSED_RESULTS = 150
+_FUSED_OPERAND = 15  # as would an operand with no more elements
+
+_composed = lru_cache(4096)(composed)
 
 
 def matmul(a: Node, b: Node) -> Node:
@@ -49,44 +54,83 @@ def batch_shape(name: str, shapes: tuple[Shape, Shape], core_ranks: tuple[int, i
 
 
 def _stacked_product(a: Node, b: Node, batch: Shape) -> Node:
+    """The elements of the result in C order, in whatever shape suits the way taken."""
     (rows, depth), columns, dtype, target = a.shape[-2:], b.shape[-1], a.dtype, a.device.target
     shape, count = (*batch, rows, columns), math.prod(batch)
     shared = b.size == depth * columns
     extents = Extents(1, count * rows, columns, depth) if shared else Extents(count, rows, columns, depth)
-    if is_thin(extents, a):
-        return sum_of_products(relaid(a, views.expand_dims, -1), relaid(b, views.expand_dims, -3), (-2,))
-    operands = [relaid(each, broadcast, (*batch, *each.shape[-2:])) for each in (a, b)]
-    length = chunk_length(extents, dtype, target)
+    thin = is_thin(extents, target)
+    # A CPU would convert half precision again at each use.
+    read_as = dtype if target.gpu_shape else dtypes.working(dtype)
+    a, b = cast(a, read_as), cast(b, read_as)
+    operands = [_stacked(a, batch), _stacked(b, batch)]
+    if not target.gpu_shape:
+        left, right = map(_layout, operands)
+        if are_tiny(left, right, read_as, target):
+            return cast(nodes.call(TinyProducts(), operands, (math.prod(shape),), read_as), dtype)
+        # A thin product is quicker fused with the work that makes its matrix than after it.
+        if suits_blas(left, right, read_as, target) and (not thin or _is_stored(a if a.size > b.size else b)):
+            return cast(nodes.call(BlasProduct(), operands, shape, read_as), dtype)
+    if thin:
+        factors = relaid(a, views.expand_dims, -1), relaid(b, views.expand_dims, -3)
+        return cast(sum_of_products(factors, (-2,)), dtype)
+    length = chunk_length(extents, read_as, target)
     if length == depth:
-        return nodes.call(Product(), operands, shape, dtype)
+        return cast(nodes.call(Product(), operands, shape, read_as), dtype)
     sums = nodes.call(Product(length), operands, (-(-depth // length), *shape), dtypes.working(dtype))
     return cast(fold(ops.SUM, sums, 0), dtype)
 
 
-def is_thin(extents: Extents, operand: Node) -> bool:
+def _stacked(a: Node, batch: Shape) -> Node:
+    return relaid(a, broadcast, (*batch, *a.shape[-2:])) if a.shape[:-2] != batch or a.form.kind is VIEW else a
+
+
+def _layout(a: Node) -> Layout:
+    with lock:
+        return view_layout(a) if a.form.kind is VIEW else contiguous(a.shape)
+
+
+def _is_stored(a: Node) -> bool:
+    with lock:
+        return (a.inputs[0] if a.form.kind is VIEW else a).form.kind in (BUFFER, Kind.CALL)
+
+
+def is_thin(extents: Extents, target: Target) -> bool:
     """Whether a product reuses its operands so little that a fused sum does as well as tiles."""
     count, rows, columns, depth = extents
-    if depth <= 1 or not count:
+    if not count or min(rows, columns, depth) <= 1 or min(rows, columns) * depth <= _FUSED_OPERAND:
         return True
-    if operand.device.target.gpu_shape:
-        return min(rows, columns) <= _GPU_FUSED_SIDE or rows * columns <= _GPU_FUSED_RESULTS
-    return min(rows, columns) <= 1 or rows * columns <= _CPU_FUSED_RESULTS
+    return rows * columns <= (_GPU_FUSED_RESULTS if target.gpu_shape else _CPU_FUSED_RESULTS)
 
 
-def sum_of_products(a: Node, b: Node, axes: tuple[int, ...]) -> Node:
-    """`(a * b).sum(axes)` in the one dtype of the operands. Half precision is rounded only at the end."""
-    working: DType = dtypes.working(a.dtype)
-    return cast(fold(ops.SUM, nodes.dual(ops.multiply, cast(a, working), cast(b, working)), axes), a.dtype)
+def sum_of_products(factors: Sequence[Node], axes: tuple[int, ...]) -> Node:
+    """`(a * b * ...).sum(axes)` in the one dtype of the factors. Half precision is rounded only at the end."""
+    dtype = factors[0].dtype
+    product = reduce(partial(nodes.dual, ops.multiply), [cast(each, dtypes.working(dtype)) for each in factors])
+    return cast(fold(ops.SUM, product, axes) if axes else product, dtype)
 
 
-def relaid(a: Node, change: Callable[..., Layout], *arguments: Any) -> Node:
+def conjugated(a: Node) -> Node:
+    return nodes.unary(ops.conjugate, a) if a.dtype.kind == "c" else a
+
+
+def relaid(a: Node, change: Callable[..., Layout], *arguments: Hashable) -> Node:
     """`nodes.relaid`, which makes one view of a view of a view: a routine reads that without a copy."""
-    outer = change(contiguous(a.shape), *arguments)
+    layout = _changed(change, a.shape, *arguments)
     with lock:
-        if a.form.kind is VIEW and outer.size and (joined := composed(view_layout(a), outer)):
-            return view(a.inputs[0], joined)
-    return view(a, outer)
+        while a.form.kind is VIEW and layout.size and (joined := _composed(view_layout(a), layout)):
+            a, layout = a.inputs[0], joined
+    return view(a, layout)
+
+
+@lru_cache(maxsize=4096)
+def _changed(change: Callable[..., Layout], shape: Shape, *arguments: Any) -> Layout:
+    return change(contiguous(shape), *arguments)
 
 
 def reshape(a: Node, shape: Shape) -> Node:
-    return a if a.shape == shape else relaid(a, lambda _: contiguous(shape))
+    return a if a.shape == shape else relaid(a, _in_shape, shape)
+
+
+def _in_shape(layout: Layout, shape: Shape) -> Layout:
+    return contiguous(shape)

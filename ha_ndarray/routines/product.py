@@ -1,13 +1,10 @@
-"""The product of two stacks of matrices: by BLAS, or tile by tile in one of three kernels."""
+"""The product of two stacks of matrices, tile by tile."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
 from .. import dtypes, ops
-from ..dtypes import DType
 from ..layout import Layout
 from ..schedule import tuning
 from ..schedule.geometry import ceil_div
@@ -20,8 +17,7 @@ _SECONDS_PER_TERM = 25e-12
 _SECONDS_PER_RESULT = 0.3e-9
 _CPU_ITEMS_PER_CORE = 8
 _GPU_BAND = 8  # rows of tiles that groups go down before they go across
-_BLAS_SHORTEST_SIDE = 200  # with a shorter one, our kernel is as quick and fuses its consumers
-_BLAS_DTYPES = (dtypes.FLOAT32, dtypes.FLOAT64, dtypes.COMPLEX64, dtypes.COMPLEX128)
+_STATIC_LOCAL_BYTES = 48 << 10  # the most that a kernel may declare on NVIDIA's GPUs
 
 
 @dataclass(frozen=True)
@@ -38,18 +34,10 @@ class Product(Routine):
         return True
 
     def finishes(self, inputs: Sequence[Operand], target: Target) -> bool:
-        a, b = inputs
-        suits_blas = a.dtype in _BLAS_DTYPES and _is_blas_matrix(a.layout) and _is_blas_matrix(b.layout)
-        large = min(*a.layout.shape[-2:], b.layout.shape[-1]) >= _BLAS_SHORTEST_SIDE
-        return not (target.host_memory and suits_blas and large and not self.chunk_length)
+        return True
 
     def plan(self, work: Workspace, inputs: Sequence[Operand], output: Operand) -> None:
-        if self.finishes(inputs, work.target):
-            self._launch(work, inputs[0], inputs[1], output.dtype)
-        else:
-            work.on_host("blas_matmul", _blas_product, inputs, [output])
-
-    def _launch(self, work: Workspace, a: Operand, b: Operand, result_dtype: DType) -> None:
+        a, b = inputs
         target, dtype = work.target, dtypes.working(a.dtype)
         batch, (rows, a_outer) = _batch_axes(a.layout, b.layout)
         (depth, columns), (b_inner, b_outer), a_inner = b.layout.shape[-2:], b.layout.strides[-2:], a.layout.strides[-1]
@@ -80,8 +68,10 @@ class Product(Routine):
             fields=fields,
             finishes=True,
             batch_axes=" ".join(f"BATCH_AXIS({number})" for number in range(len(batch))),
+            itemsize=a.dtype.itemsize,
+            local_bytes=min(target.local_bytes, _STATIC_LOCAL_BYTES),
             add=(ops.add, dtype),
-            narrow=(dtype, result_dtype),
+            narrow=(dtype, output.dtype),
             **tiling._asdict(),
             **orientation,
         )
@@ -100,14 +90,3 @@ def _batch_axes(a: Layout, b: Layout) -> tuple[list[tuple[int, int, int]], tuple
             axes.append((extent, a_stride, b_stride))
     rows = axes.pop()[:2] if axes and not axes[-1][2] else (1, 0)
     return axes or [(1, 0, 0)], rows
-
-
-def _is_blas_matrix(layout: Layout) -> bool:
-    """For any other layout NumPy makes a copy."""
-    (rows, columns), (down, across) = layout.shape[-2:], layout.strides[-2:]
-    return (across == 1 and down >= columns) or (down == 1 and across >= rows)
-
-
-def _blas_product(a: np.ndarray, b: np.ndarray, result: np.ndarray) -> None:
-    with np.errstate(all="ignore"):
-        np.matmul(a, b, out=result)

@@ -11,32 +11,32 @@
 #define ITEMS_ACROSS (B_VECTORS / B_HELD)
 #define TRIPS(vectors) (((vectors) * DEPTH + GROUP_SIZE - 1) / GROUP_SIZE)
 
-// The vector and the term of a slice that this work-item moves on one trip. Neighbours take neighbouring addresses.
-INLINE bool assigned(int trip, int vectors, bool along_sum, int *vector, int *term) {
-    const uint item = get_local_id(0), run = along_sum ? DEPTH : vectors;
-    const int near = (item + trip * GROUP_SIZE % run) % run, far = item / run + trip * GROUP_SIZE / run;
-    *vector = along_sum ? far : near;
-    *term = along_sum ? near : far;
-    return vectors * DEPTH % GROUP_SIZE == 0 || item + trip * GROUP_SIZE < vectors * DEPTH;
+// Where the n-th vector to be moved lies in a slice. Neighbouring work-items take neighbouring addresses.
+INLINE int vector_of(uint n, int vectors, bool along_sum) { return along_sum ? n / DEPTH : n % vectors; }
+INLINE int term_of(uint n, int vectors, bool along_sum) { return along_sum ? n % DEPTH : n / vectors; }
+INLINE index_t offset_of(uint n, index_t outer, index_t inner, int vectors, bool along_sum) {
+    return vector_of(n, vectors, along_sum) * $N * outer + term_of(n, vectors, along_sum) * inner;
 }
 
+#define EACH_TRIP \
+    _Pragma("unroll") \
+    for (int trip = 0; trip < TRIPS(vectors); trip++) \
+        if (vectors * DEPTH % GROUP_SIZE == 0 || (uint)get_local_id(0) + trip * GROUP_SIZE < vectors * DEPTH)
+#define ON_THIS_TRIP(of) (of(get_local_id(0), vectors, along_sum) + of(trip * GROUP_SIZE, vectors, along_sum))
+
 INLINE void fetch($T *fetched, __global const $M *from, index_t outer, index_t inner, int vectors, bool along_sum,
-                  int extent, int terms) {
-    #pragma unroll
-    for (int trip = 0; trip < TRIPS(vectors); trip++) {
-        int vector, term;
-        const bool wanted = assigned(trip, vectors, along_sum, &vector, &term) && term < terms && vector * $N < extent;
+                  bool whole, int extent, int terms) {
+    EACH_TRIP {
+        const int count = whole ? $N : ON_THIS_TRIP(term_of) < terms ? extent - ON_THIS_TRIP(vector_of) * $N : 0;
+        const index_t at = offset_of(trip * GROUP_SIZE, outer, inner, vectors, along_sum);
         fetched[trip] = $zero();
-        if (wanted) fetched[trip] = $load_spaced_values(from + vector * $N * outer + term * inner, outer, extent - vector * $N);
+        if (whole && !along_sum && outer == 1) fetched[trip] = $load_values(from + at, $N);
+        else if (count > 0) fetched[trip] = $load_spaced_values(from + at, outer, count);
     }
 }
 
 INLINE void deposit(__local $T *slice, const $T *fetched, int vectors, bool along_sum) {
-    #pragma unroll
-    for (int trip = 0; trip < TRIPS(vectors); trip++) {
-        int vector, term;
-        if (assigned(trip, vectors, along_sum, &vector, &term)) slice[term * (vectors + 1) + vector] = fetched[trip];
-    }
+    EACH_TRIP slice[ON_THIS_TRIP(term_of) * (vectors + 1) + ON_THIS_TRIP(vector_of)] = fetched[trip];
 }
 
 KERNEL $name($arguments) {
@@ -45,18 +45,18 @@ KERNEL $name($arguments) {
     __local $T a_slices[2][DEPTH * (A_VECTORS + 1)], b_slices[2][DEPTH * (B_VECTORS + 1)];
     $product_tile tile;
     $place_tile(tile, get_group_id(0), $tile_rows, $tile_columns, $batch_axes)
-    a += tile.a;
-    b += tile.b;
+    a += tile.a + offset_of(get_local_id(0), p.a_outer, p.a_inner, A_VECTORS, $a_along_sum);
+    b += tile.b + offset_of(get_local_id(0), p.b_outer, p.b_inner, B_VECTORS, $b_along_sum);
     const int down = (uint)get_local_id(0) / ITEMS_ACROSS, across = (uint)get_local_id(0) % ITEMS_ACROSS;
 
     $T sums[$item_rows][B_HELD], next_a[TRIPS(A_VECTORS)], next_b[TRIPS(B_VECTORS)];
     #pragma unroll
     for (int s = 0; s < $item_rows * B_HELD; s++) sums[s / B_HELD][s % B_HELD] = $zero();
-#define FETCH(rows, columns, terms) { \
-    fetch(next_a, a, p.a_outer, p.a_inner, A_VECTORS, $a_along_sum, rows, terms); \
-    fetch(next_b, b, p.b_outer, p.b_inner, B_VECTORS, $b_along_sum, columns, terms); \
+#define FETCH(whole, terms) { \
+    fetch(next_a, a, p.a_outer, p.a_inner, A_VECTORS, $a_along_sum, whole, tile.rows, terms); \
+    fetch(next_b, b, p.b_outer, p.b_inner, B_VECTORS, $b_along_sum, whole, tile.columns, terms); \
 }
-    FETCH(tile.rows, tile.columns, LESSER(tile.depth, DEPTH))
+    FETCH(false, LESSER(tile.depth, DEPTH))
     const bool whole = tile.rows == $tile_rows && tile.columns == $tile_columns;
     int side = 0;
     for (int left = tile.depth - DEPTH; left > -DEPTH; left -= DEPTH, side ^= 1) {
@@ -65,8 +65,8 @@ KERNEL $name($arguments) {
         barrier(CLK_LOCAL_MEM_FENCE);
         a += DEPTH * p.a_inner;
         b += DEPTH * p.b_inner;
-        if (whole && left >= DEPTH) FETCH($tile_rows, $tile_columns, DEPTH)
-        else FETCH(tile.rows, tile.columns, left)
+        if (whole && left >= DEPTH) FETCH(true, DEPTH)
+        else FETCH(false, left)
         #pragma unroll
         for (int term = 0; term < DEPTH; term++) {
             $T x[A_HELD], y[B_HELD];
@@ -75,9 +75,9 @@ KERNEL $name($arguments) {
             #pragma unroll
             for (int j = 0; j < B_HELD; j++) y[j] = b_slices[side][term * (B_VECTORS + 1) + j * ITEMS_ACROSS + across];
             #pragma unroll
-            for (int r = 0; r < $item_rows; r++) {
+            for (int j = 0; j < B_HELD; j++) {
                 #pragma unroll
-                for (int j = 0; j < B_HELD; j++) sums[r][j] = $multiply_add($spread_lane(x[r / $N], r % $N), y[j], sums[r][j]);
+                for (int r = 0; r < $item_rows; r++) sums[r][j] = $multiply_add($spread_lane(x[r / $N], r % $N), y[j], sums[r][j]);
             }
         }
     }
