@@ -3,9 +3,21 @@ import os
 
 import ha_ndarray as ha
 
-from . import analysis, elementwise, libraries, memory, replays, report, solvers, startup, timing
+from . import analysis, elementwise, libraries, memory, products, replays, report, solvers, startup, timing
 
-SUITES = ("elementwise", "small", "composites", "lone", "solvers", "jit", "whole", "transfers", "startup", "memory")
+SUITES = (
+    "elementwise",
+    "small",
+    "composites",
+    "lone",
+    "products",
+    "solvers",
+    "jit",
+    "whole",
+    "transfers",
+    "startup",
+    "memory",
+)
 
 
 def main():
@@ -30,7 +42,7 @@ def main():
     print(f"A copy moves {timing.copy_rate(size) / 1e9:.0f} GB/s.")
 
     large = {"elementwise": elementwise.large, "composites": analysis.composites, "lone": analysis.lone}
-    large["solvers"] = solvers.cases
+    large |= {"products": products.cases, "solvers": solvers.cases}
     others = {
         "small": lambda: elementwise.small(device.kind),
         "jit": lambda: replays.small(device.kind),

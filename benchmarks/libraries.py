@@ -58,6 +58,7 @@ def load(name, kind):
         library.finish = lambda result: (module.cuda.runtime.deviceSynchronize(), result)[1]
     elif name == "jax.jit":
         module.config.update("jax_enable_x64", True)
+        module.config.update("jax_default_matmul_precision", "highest")  # or a GPU would take float32 for tf32
         library.namespace, library.upload, library.compile = module.numpy, module.numpy.asarray, module.jit
         library.finish = module.block_until_ready
     elif name.startswith("torch"):

@@ -1,4 +1,4 @@
-"""The loops that a Numba user would write for the cases of `analysis`."""
+"""The loops that a Numba user would write for the cases of `analysis` and `products`."""
 
 import numba
 import numpy as np
@@ -117,4 +117,26 @@ def gather(x, positions):
     out = np.empty(len(positions), x.dtype)
     for i in prange(len(positions)):
         out[i] = x[positions[i]]
+    return out
+
+
+@parallel
+def layer(x, w, b):
+    out = x @ w
+    for i in prange(out.shape[0]):
+        for j in range(out.shape[1]):
+            out[i, j] = np.tanh(out[i, j] + b[j])
+    return out
+
+
+@parallel
+def stacked_products(a, b):
+    out = np.empty((a.shape[0], a.shape[1], b.shape[2]), a.dtype)
+    for n in prange(a.shape[0]):
+        for i in range(a.shape[1]):
+            for j in range(b.shape[2]):
+                total = a.dtype.type(0)
+                for k in range(a.shape[2]):
+                    total += a[n, i, k] * b[n, k, j]
+                out[n, i, j] = total
     return out

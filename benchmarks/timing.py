@@ -13,7 +13,7 @@ from .libraries import OURS
 _SECONDS_PER_LIBRARY = 0.25
 _FEWEST_RUNS, _MOST_RUNS = 3, 2000
 _CHECKED_ELEMENTS = 100_000
-_TOLERANCE = {"float32": 2e-3, "float64": 1e-9}  # loose enough for the peers' plain float32 sums
+_TOLERANCE = {"float16": 5e-3, "float32": 2e-3, "float64": 1e-9}  # loose enough for the peers' plain float32 sums
 
 
 @dataclass
