@@ -28,7 +28,7 @@ def _addresses(a: Any, b: Any) -> tuple[Any, Any]:
             return array
         window = window_of(array)
         storage, itemsize = window.storage, window.storage.dtype.itemsize
-        if window.shared:
+        if window.shared and storage.data.host is not None:
             memory = storage.data.host
         else:  # untouched pages cost nothing
             memory = anchors.setdefault(id(window.base), np.empty(storage.spec.nbytes, np.uint8))

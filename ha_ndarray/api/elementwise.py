@@ -114,7 +114,7 @@ def logn(base: Any, x: Any, /, *, out: Any = None) -> Array:
     return deliver(nodes.dual(ops.divide, nodes.unary(ops.log, numbers), nodes.unary(ops.log, bases)), out, "logn")
 
 
-def clip(a: Any, a_min: Any = None, a_max: Any = None, out: Any = None, *, min: Any = None, max: Any = None) -> Array:
+def clip(a: Any, min: Any = None, max: Any = None, out: Any = None, *, a_min: Any = None, a_max: Any = None) -> Array:
     """Limit the values to a range. Either bound may be None."""
     if (a_min is not None and min is not None) or (a_max is not None and max is not None):
         raise ValueError("give each bound once: as `a_min` and `a_max`, or as `min` and `max`")

@@ -8,39 +8,32 @@ The streams are not NumPy's.
 import math
 import operator
 import threading
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from . import dtypes, ops
-from .api.creation import asarray
-from .api.elementwise import log
-from .api.searching import where
-from .api.sets import unique
-from .api.sorting import sort
-from .dtypes import INT32, INT64, UINT64, DType
-from .layout import Shape
-from .lowering import nodes, sorting
-from .lowering.elementwise import binary
-from .lowering.extremes import within
-from .lowering.operands import as_node
-from .lowering.views import as_shape
-from .ndarray import Array, deliver_reduced, wrap
-from .runtime import discovery
-
-__all__ = ["Generator", "default_rng"]
+from .. import dtypes, ops
+from ..api.creation import asarray
+from ..api.elementwise import log
+from ..api.searching import where
+from ..api.sets import unique
+from ..api.sorting import sort
+from ..dtypes import INT32, INT64, UINT64, DType
+from ..layout import Shape
+from ..lowering import nodes, sorting
+from ..lowering.elementwise import binary
+from ..lowering.extremes import within
+from ..lowering.operands import as_node
+from ..lowering.views import as_shape
+from ..ndarray import Array, deliver_reduced, wrap
+from ..runtime import discovery
 
 _counting = threading.Lock()
 
 
-def default_rng(seed: Any = None, *, device: Any = None) -> "Generator":
-    """A generator from a seed: None, an integer, several, or NumPy's `SeedSequence`. A generator passes through."""
-    return seed if isinstance(seed, Generator) else Generator(seed, device=device)
-
-
-class Generator:
-    """Draws lazy arrays on `device`, or else on whichever is the default at the time."""
+class Source:
+    """The bits, and the draws made straight from them, on `device`, or else on whichever is the default at the time."""
 
     def __init__(self, seed: Any = None, *, device: Any = None) -> None:
         self._seed = seed if isinstance(seed, np.random.SeedSequence) else np.random.SeedSequence(seed)
@@ -48,15 +41,15 @@ class Generator:
         self._key = key % 2**32
         self._device = device
 
-    def spawn(self, n_children: int) -> "list[Generator]":
+    def spawn(self, n_children: int) -> list[Self]:
         """Independent generators, for other threads or processes."""
-        return [Generator(seed, device=self._device) for seed in self._seed.spawn(n_children)]
+        return [type(self)(seed, device=self._device) for seed in self._seed.spawn(n_children)]
 
     def random(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Array:
         """Uniform numbers in [0, 1)."""
         dtype = _float_dtype(dtype)
         digits = np.finfo(dtype).nmant + 1
-        whole = (self._bits(_shape(size, out)) >> 64 - digits).astype(INT32 if digits < 32 else INT64)
+        whole = (self._bits(draw_shape(size, out)) >> 64 - digits).astype(INT32 if digits < 32 else INT64)
         return deliver_reduced(as_node(whole.astype(dtype) * 2.0**-digits), out)
 
     def uniform(self, low: Any = 0.0, high: Any = 1.0, size: Any = None) -> Array:
@@ -65,30 +58,30 @@ class Generator:
         width = high - low
         if not np.isfinite(width).all():
             raise OverflowError("high - low range exceeds valid bounds")
-        _require_non_negative("high - low", width)
-        return low + width * self.random(_shape(size, None, low, high))
+        require_non_negative("high - low", width)
+        return low + width * self.random(draw_shape(size, None, low, high))
 
     def standard_normal(self, size: Any = None, dtype: Any = np.float64, out: Any = None) -> Array:
         """Normal numbers of mean 0 and deviation 1, by inverting the distribution."""
-        signed = (self._bits(_shape(size, out)) | 1).astype(INT64).astype(_float_dtype(dtype)) * 2.0**-63
+        signed = (self._bits(draw_shape(size, out)) | 1).astype(INT64).astype(_float_dtype(dtype)) * 2.0**-63
         return deliver_reduced(nodes.unary(ops.normal_deviate, as_node(signed)), out)
 
     def normal(self, loc: Any = 0.0, scale: Any = 1.0, size: Any = None) -> Array:
         """Normal numbers of mean `loc` and deviation `scale`."""
         loc, scale = self._parameters(loc, scale)
-        _require_non_negative("scale", scale)
-        return loc + scale * self.standard_normal(_shape(size, None, loc, scale))
+        require_non_negative("scale", scale)
+        return loc + scale * self.standard_normal(draw_shape(size, None, loc, scale))
 
     def standard_exponential(self, size: Any = None, dtype: Any = np.float64, *, out: Any = None) -> Array:
         """Exponential numbers of mean 1."""
-        chance = (self._bits(_shape(size, out)) >> 1 | 1).astype(INT64).astype(_float_dtype(dtype)) * 2.0**-63
+        chance = (self._bits(draw_shape(size, out)) >> 1 | 1).astype(INT64).astype(_float_dtype(dtype)) * 2.0**-63
         return deliver_reduced(as_node(0 - log(chance)), out)
 
     def exponential(self, scale: Any = 1.0, size: Any = None) -> Array:
         """Exponential numbers of mean `scale`."""
         (scale,) = self._parameters(scale)
-        _require_non_negative("scale", scale)
-        return scale * self.standard_exponential(_shape(size, None, scale))
+        require_non_negative("scale", scale)
+        return scale * self.standard_exponential(draw_shape(size, None, scale))
 
     def integers(
         self, low: Any, high: Any = None, size: Any = None, dtype: Any = np.int64, endpoint: bool = False
@@ -98,7 +91,7 @@ class Generator:
         if dtype.kind not in "biu":
             raise TypeError(f"Unsupported dtype {dtype!r} for integers")
         low, high = (np.asarray(bound).astype(object) for bound in ((0, low) if high is None else (low, high)))
-        shape = _shape(size, None, low, high)
+        shape = draw_shape(size, None, low, high)
         if not math.prod(shape):
             return self._bits(shape).astype(dtype)
         low, last = (np.asarray(bound // 1, object) for bound in (low, high - (not endpoint)))
@@ -130,7 +123,7 @@ class Generator:
         count = (
             operator.index(a) if population is None else population.shape[normalize_axis_index(axis, population.ndim)]
         )
-        shape = _shape(size, None)
+        shape = draw_shape(size, None)
         wanted = math.prod(shape)
         if wanted and count <= 0:
             raise ValueError("a must be a positive integer or a non-empty array, unless no samples are taken")
@@ -193,7 +186,7 @@ def _float_dtype(dtype: Any) -> DType:
     return np.dtype(dtype)
 
 
-def _shape(size: Any, out: Any, *parameters: Any) -> Shape:
+def draw_shape(size: Any, out: Any, *parameters: Any) -> Shape:
     common = np.broadcast_shapes(*map(np.shape, parameters))
     if size is None:
         return common if out is None else out.shape
@@ -203,7 +196,7 @@ def _shape(size: Any, out: Any, *parameters: Any) -> Shape:
     return shape
 
 
-def _require_non_negative(name: str, value: Any) -> None:
+def require_non_negative(name: str, value: Any) -> None:
     if (value < 0).any():
         raise ValueError(f"{name} < 0")
 
@@ -213,7 +206,7 @@ def _probabilities(p: Array, count: int) -> Array:
         raise ValueError(f"p must have one entry for each of the {count} choices, not shape {p.shape}")
     precision = np.finfo(p.dtype if p.dtype.kind == "f" else float).eps
     p = p.astype(float if p.device.target.has_float64 else np.float32)
-    _require_non_negative("a probability", p)
+    require_non_negative("a probability", p)
     if not abs(float(p.sum()) - 1) <= math.sqrt(precision):
         raise ValueError("Probabilities do not sum to 1")
     return p
