@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = 12, 500
+SMALL, LARGE = 12, 700
 
 
 def laplacian(f, h):

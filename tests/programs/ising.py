@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = 64, 600
+SMALL, LARGE = 64, 900
 
 
 def neighbours(spins):

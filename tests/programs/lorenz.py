@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = 10, 100_000
+SMALL, LARGE = 10, 300_000
 
 
 def rates(state):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = 16, 512
+SMALL, LARGE = 16, 640
 
 
 def run(size):
