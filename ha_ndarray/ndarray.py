@@ -10,7 +10,7 @@ import numpy as np
 from . import ops
 from .attributes import Flags, FlatIterator
 from .dtypes import DType
-from .engine import cells
+from .engine import cells, sharing
 from .engine.cells import Cell, Window, window_of
 from .engine.evaluate import evaluate
 from .engine.transfer import to_numpy
@@ -242,10 +242,12 @@ class Array(Cell):
         dl_device: tuple[int, int] | None = None,
         copy: bool | None = None,
     ) -> Any:
-        """A DLPack capsule of a copy in host memory."""
-        if copy is False:
-            raise BufferError("an Array's values reach DLPack only by a copy, so copy=False is impossible")
-        return self.numpy().__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device, copy=copy)
+        """A DLPack capsule of a copy in host memory. `copy=False` shares the memory of a CPU's array from now on."""
+        try:
+            values = sharing.lend_to_numpy(window_of(self)) if copy is False else self.numpy()
+        except ValueError as error:
+            raise BufferError(str(error)) from None
+        return values.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device, copy=copy)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         """The host, which is where `__dlpack__` puts the values from any device."""

@@ -99,7 +99,7 @@ def test_dlpack_copies_unless_asked_to_share():
         np.testing.assert_array_equal(exported, VALUES)
         exported[...] = 0
     with pytest.raises(BufferError):
-        np.from_dlpack(x, copy=False)
+        np.from_dlpack(ha.broadcast_to(x, (2, 4, 4)), copy=False)
     source = VALUES.copy()
     imported = ha.from_dlpack(source)
     source[...] = 0
@@ -107,3 +107,7 @@ def test_dlpack_copies_unless_asked_to_share():
     if x.device.target.host_memory:
         ha.from_dlpack(source, copy=False)[0] = 1
         assert source.sum() == 4
+        before, column = x + 0, np.from_dlpack(x[:, 1], copy=False)
+        column[0], x[1] = 5, 6
+        assert (x[0, 1], column[1]) == (5, 6)
+        assert_same(before, VALUES)

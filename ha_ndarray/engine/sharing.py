@@ -14,7 +14,7 @@ from ..layout import Layout, span
 from ..runtime import foreign
 from ..runtime.device import Device
 from ..runtime.memory import Block
-from . import storing
+from . import host, storing
 from .cells import Cell, Window, constant, new_window
 from .evaluate import lock
 from .recording import Recorder
@@ -59,20 +59,38 @@ def from_pyopencl(array: Any) -> Window:
         return _window_on(block, array.dtype, device, layout)
 
 
-def to_pyopencl(window: Window) -> Any:
-    """From now on the window's storage is shared, through all its views."""
+def _shared_block(window: Window) -> Block | None:
+    """From now on the window's storage is shared, through all its views. None if the window is empty."""
     if window.part or not window.writeable:
-        raise ValueError("cannot share a read-only view, or one part of a complex array; share a copy")
-    with lock:
-        if Recorder.current:
-            raise Recorder.current.refuse("it shares memory with other code")
-        spec, block = window.storage.spec, None
-        if window.layout.size:
-            if not window.shared:
-                storing.own(window.base)
-                block = window.storage.data
-                block.leave_pool()
-                window.base._node = Node(spec.shared, (), block, SHARED_WEIGHT)
+        raise ValueError("cannot share a read-only view, or one in another dtype, such as the real part; share a copy")
+    if Recorder.current:
+        raise Recorder.current.refuse("it shares memory with other code")
+    spec, block = window.storage.spec, None
+    if window.layout.size:
+        if not window.shared:
+            storing.own(window.base)
             block = window.storage.data
-        spec.device.queue.wait()
-        return foreign.lend(spec.device, block, spec.dtype, window.layout)
+            block.leave_pool()
+            window.base._node = Node(spec.shared, (), block, SHARED_WEIGHT)
+        block = window.storage.data
+    spec.device.queue.wait()
+    return block
+
+
+def to_pyopencl(window: Window) -> Any:
+    with lock:
+        return foreign.lend(window.storage.device, _shared_block(window), window.storage.dtype, window.layout)
+
+
+def lend_to_numpy(window: Window) -> np.ndarray:
+    """A NumPy array on the window's own memory."""
+    device, dtype = window.storage.device, window.storage.dtype
+    if not device.target.host_memory:
+        raise ValueError(f"cannot share the memory of {device.name} with the host")
+    with lock:
+        block = _shared_block(window)
+    if block is None or block.host is None:
+        if window.layout.size:
+            raise ValueError("cannot share pyopencl's memory with the host")
+        return np.empty(window.layout.shape, dtype)
+    return host.over(block.host, dtype, window.layout)
