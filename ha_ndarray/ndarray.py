@@ -379,6 +379,12 @@ class Array(Cell):
             raise TypeError("array does not have imaginary part to set")
         self.imag[...] = value
 
+    def view(self, dtype: Any = None) -> "Array":
+        """A view of the whole array; with `dtype`, of its bits as another real dtype of the same size."""
+        if dtype is None or dtype is Array or np.dtype(dtype) == self.dtype:
+            return wrap(window_of(self))
+        return wrap(views.reinterpreted(window_of(self), np.dtype(dtype)))
+
     def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> "Array":
         return wrap(views.reshape(window_of(self), shape[0] if len(shape) == 1 else shape, order, copy))
 

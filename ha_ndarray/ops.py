@@ -164,6 +164,18 @@ imag = _row("imag", 1, _to_real, complex="a.im")
 with_real = _row("with_real", 2, _unchanged, complex="$complex(b, a.im)")
 with_imag = _row("with_imag", 2, _unchanged, complex="$complex(a.re, b)")
 
+
+def _bits_as(result: DType) -> Op:
+    bodies = {
+        "bool": f"as_$T<{result}>(-a)",
+        "any": "$boolean(a != ($T)0)" if result == BOOL else f"as_$T<{result}>(a)",
+    }
+    return _row(f"bits_as_{result}", 1, lambda operand: (operand, result), **bodies)
+
+
+# The same bits as another dtype of their size. Kernels do not hold a half or a complex number as its bits.
+BITS_AS = {dtype: _bits_as(dtype) for dtype in dtypes.ALL if dtype.kind != "c" and dtype != dtypes.FLOAT16}
+
 # Tests and comparisons
 isnan = _ufunc(np.isnan, real="$boolean(a != a)", complex="$boolean($has_nan(a))")
 isinf = _ufunc(np.isinf, _CHEAP, float="$boolean(fabs(a) == INFINITY)", real="$zero<bool>()")

@@ -22,7 +22,7 @@ class Window(NamedTuple):
     base: Cell
     layout: Layout
     writeable: bool = True
-    part: ops.Op | None = None  # `ops.real` or `ops.imag`, for a view of one part of complex numbers
+    part: ops.Op | None = None  # `ops.real`, `ops.imag` or one of `ops.BITS_AS`, for a view in another dtype
 
     @property
     def storage(self) -> Node:

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from .. import layout as layouts
+from .. import ops
+from ..dtypes import DType
 from ..engine import cells
 from ..engine.cells import Window
 from ..graph import MAX_RANK
@@ -88,6 +90,16 @@ def reshape(window: Window, shape: Any, order: Any = "C", copy: bool | None = No
 def ravel(window: Window, order: Any = "C", copy: bool = False) -> Window:
     layout = permuted(window.layout, element_order(window.layout, order))
     return reshape(window.with_layout(layout), -1, copy=copy or not layouts.is_contiguous(layout))
+
+
+def reinterpreted(window: Window, dtype: DType) -> Window:
+    stored = window.storage.dtype
+    if not {stored, dtype} <= ops.BITS_AS.keys() or stored.itemsize != dtype.itemsize:
+        raise TypeError(
+            f"cannot view {stored} memory as {dtype}: only dtypes of one size, and neither float16 nor complex, "
+            "can share memory; asarray(x.numpy().view(dtype)) makes a copy"
+        )
+    return window._replace(part=None if dtype == stored else ops.BITS_AS[dtype])
 
 
 def transpose(layout: Layout, axes: Any = None) -> Layout:

@@ -56,7 +56,9 @@ def _same_elements(first: Window, second: Window) -> bool:
 
 
 def with_part(window: Window, numbers: Node, part: Node) -> Node:
-    """Complex numbers, with the part that the window shows replaced."""
+    """The stored numbers, with the part that the window shows replaced."""
+    if numbers.dtype.kind != "c":
+        return nodes.unary(ops.BITS_AS[numbers.dtype], part)
     return nodes.dual(ops.with_real if window.part is ops.real else ops.with_imag, numbers, part)
 
 
