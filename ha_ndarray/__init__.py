@@ -1,5 +1,7 @@
 """A lazy n-dimensional array that runs NumPy-style code on any OpenCL device."""
 
+from typing import TYPE_CHECKING, NoReturn
+
 from numpy import (
     False_,
     ScalarType,
@@ -45,6 +47,7 @@ from numpy import (
     long,
     longlong,
     nan,
+    ndenumerate,
     ndindex,
     newaxis,
     number,
@@ -221,7 +224,8 @@ from .api.elementwise import (
     true_divide,
     trunc,
 )
-from .api.execution import eval, explain
+from .api.execution import eval as eval  # not in __all__, or `import *` would hide the builtin
+from .api.execution import explain
 from .api.extending import Stream, custom_op, from_pyopencl, to_pyopencl
 from .api.files import fromfile, genfromtxt, load, loadtxt, save, savetxt, savez, savez_compressed
 from .api.functional import apply_along_axis, apply_over_axes, fromfunction, vectorize
@@ -340,7 +344,7 @@ from .api.views import (
 )
 from .engine.evaluate import synchronize
 from .jitting import jit
-from .lowering.dispatch import API_VERSIONS as _API_VERSIONS
+from .lowering import dispatch
 from .ndarray import Array
 from .polynomials import polyadd, polyder, polyfit, polyint, polymul, polysub, polyval, roots
 from .runtime.device import Device
@@ -351,6 +355,64 @@ from .runtime.profiling import profile
 from .runtime.programs import cache_info
 
 __version__ = "0.1.0"
-__array_api_version__ = _API_VERSIONS[-1]
+__array_api_version__ = dispatch.API_VERSIONS[-1]
 
 ndarray = Array
+
+# fmt: off
+__all__ = [
+    "Array", "Device", "DeviceError", "False_", "ScalarType", "Stream", "True_", "__array_api_version__",
+    "__array_namespace_info__", "__version__", "abs", "absolute", "acos", "acosh", "add", "all", "allclose", "amax",
+    "amin", "angle", "any", "append", "apply_along_axis", "apply_over_axes", "arange", "arccos", "arccosh", "arcsin",
+    "arcsinh", "arctan", "arctan2", "arctanh", "argmax", "argmin", "argpartition", "argsort", "argwhere", "around",
+    "array", "array2string", "array_equal", "array_equiv", "array_repr", "array_split", "array_str", "asanyarray",
+    "asarray", "ascontiguousarray", "asfortranarray", "asin", "asinh", "astype", "atan", "atan2", "atanh", "atleast_1d",
+    "atleast_2d", "atleast_3d", "average", "bartlett", "base_repr", "binary_repr", "bincount", "bitwise_and",
+    "bitwise_count", "bitwise_invert", "bitwise_left_shift", "bitwise_not", "bitwise_or", "bitwise_right_shift",
+    "bitwise_xor", "blackman", "block", "bool", "bool_", "broadcast_arrays", "broadcast_shapes", "broadcast_to", "byte",
+    "c_", "cache_info", "can_cast", "cbrt", "cdouble", "ceil", "choose", "clip", "column_stack", "complex64",
+    "complex128", "complexfloating", "compress", "concat", "concatenate", "conj", "conjugate", "convolve", "copy",
+    "copysign", "copyto", "corrcoef", "correlate", "cos", "cosh", "count_nonzero", "cov", "cross", "csingle", "cumprod",
+    "cumsum", "cumulative_max", "cumulative_min", "cumulative_prod", "cumulative_sum", "custom_op", "default_device",
+    "deg2rad", "degrees", "delete", "device_from_queue", "devices", "diag", "diag_indices", "diag_indices_from",
+    "diagflat", "diagonal", "diff", "digitize", "divide", "divmod", "dot", "double", "dsplit", "dstack", "dtype", "e",
+    "ediff1d", "einsum", "empty", "empty_like", "equal", "erf", "erfc", "errstate", "euler_gamma", "exceptions", "exp",
+    "exp2", "expand_dims", "explain", "expm1", "extract", "eye", "fabs", "fft", "fill_diagonal", "finfo", "fix",
+    "flatnonzero", "flip", "fliplr", "flipud", "float16", "float32", "float64", "float_power", "floating", "floor",
+    "floor_divide", "fmax", "fmin", "fmod", "format_float_positional", "format_float_scientific", "frexp",
+    "from_dlpack", "from_pyopencl", "frombuffer", "fromfile", "fromfunction", "fromiter", "full", "full_like", "gcd",
+    "generic", "genfromtxt", "geomspace", "get_printoptions", "geterr", "gradient", "greater", "greater_equal", "half",
+    "hamming", "hanning", "heaviside", "histogram", "histogram2d", "histogram_bin_edges", "histogramdd", "hsplit",
+    "hstack", "hypot", "identity", "iinfo", "imag", "index_exp", "indices", "inexact", "inf", "inner", "insert", "int8",
+    "int16", "int32", "int64", "int_", "intc", "integer", "interp", "intersect1d", "intp", "invert", "isclose",
+    "iscomplex", "iscomplexobj", "isdtype", "isfinite", "isin", "isinf", "isnan", "isneginf", "isposinf", "isreal",
+    "isrealobj", "isscalar", "issubdtype", "iterable", "ix_", "jit", "kaiser", "kron", "lcm", "ldexp", "left_shift",
+    "less", "less_equal", "lexsort", "lib", "linalg", "linspace", "load", "loadtxt", "log", "log1p", "log2", "log10",
+    "logaddexp", "logaddexp2", "logical_and", "logical_not", "logical_or", "logical_xor", "logn", "logspace", "long",
+    "longlong", "mask_indices", "matmul", "matrix_transpose", "matvec", "max", "maximum", "may_share_memory", "mean",
+    "median", "meshgrid", "mgrid", "min", "minimum", "mod", "modf", "moveaxis", "multiply", "nan", "nan_to_num",
+    "nanargmax", "nanargmin", "nancumprod", "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin", "nanpercentile",
+    "nanprod", "nanquantile", "nanstd", "nansum", "nanvar", "ndarray", "ndenumerate", "ndim", "ndindex", "negative",
+    "newaxis", "nextafter", "nonzero", "not_equal", "number", "ogrid", "ones", "ones_like", "outer", "pad", "partition",
+    "percentile", "permute_dims", "pi", "piecewise", "place", "poly1d", "polyadd", "polyder", "polyfit", "polyint",
+    "polymul", "polysub", "polyval", "positive", "pow", "power", "printoptions", "prod", "profile", "promote_types",
+    "ptp", "put", "put_along_axis", "putmask", "quantile", "r_", "rad2deg", "radians", "random", "ravel",
+    "ravel_multi_index", "real", "real_if_close", "reciprocal", "remainder", "repeat", "reshape", "resize",
+    "result_type", "right_shift", "rint", "roll", "rollaxis", "roots", "rot90", "round", "s_", "save", "savetxt",
+    "savez", "savez_compressed", "searchsorted", "select", "set_default_device", "set_printoptions", "setdiff1d",
+    "seterr", "setxor1d", "shape", "shares_memory", "short", "sign", "signbit", "signedinteger", "sin", "sinc",
+    "single", "sinh", "size", "sliding_window_view", "sort", "spacing", "split", "sqrt", "square", "squeeze", "stack",
+    "std", "subtract", "sum", "swapaxes", "synchronize", "take", "take_along_axis", "tan", "tanh", "tensordot",
+    "testing", "tile", "to_pyopencl", "trace", "transpose", "trapezoid", "tri", "tril", "tril_indices",
+    "tril_indices_from", "trim_zeros", "triu", "triu_indices", "triu_indices_from", "true_divide", "trunc", "typecodes",
+    "ubyte", "ufunc", "uint", "uint8", "uint16", "uint32", "uint64", "uintc", "uintp", "ulong", "ulonglong", "union1d",
+    "unique", "unique_all", "unique_counts", "unique_inverse", "unique_values", "unravel_index", "unsignedinteger",
+    "unstack", "unwrap", "ushort", "vander", "var", "vdot", "vecdot", "vecmat", "vectorize", "vsplit", "vstack",
+    "where", "zeros", "zeros_like",
+]
+# fmt: on
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> NoReturn:
+        raise dispatch.missing(__name__, name)

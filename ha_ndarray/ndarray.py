@@ -228,7 +228,11 @@ class Array(Cell):
         self, function: Callable[..., Any], types: Collection[type], arguments: Any, options: dict[str, Any]
     ) -> Any:
         ours = dispatch.counterpart(function)
-        return ours(*arguments, **options) if ours and dispatch.understands(types) else NotImplemented
+        if not ours or not dispatch.understands(types):
+            return NotImplemented
+        result = ours(*arguments, **options)
+        # With `like=self`, a creation function is told nothing of this array's device.
+        return result.to_device(self.device) if type(result) is Array and "device" not in options else result
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         return dispatch.namespace(api_version)

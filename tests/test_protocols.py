@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from conftest import gpu_shaped_device
 from matplotlib.figure import Figure
 from support import assert_close, assert_same, sample
 
@@ -111,3 +112,16 @@ def test_dlpack_copies_unless_asked_to_share():
         column[0], x[1] = 5, 6
         assert (x[0, 1], column[1]) == (5, 6)
         assert_same(before, VALUES)
+
+
+def test_missing_names_are_explained():
+    with pytest.raises(AttributeError, match=r"does not implement numpy\.datetime64"):
+        ha.datetime64  # noqa: B018
+    with pytest.raises(AttributeError, match=r"does not implement numpy\.random\.zipf"):
+        ha.random.zipf  # noqa: B018
+    assert not hasattr(ha, "no_such_name")
+
+
+def test_like_chooses_the_device():
+    x = ha.asarray(VALUES, device=gpu_shaped_device())
+    assert np.asarray(VALUES, like=x).device is x.device

@@ -16,9 +16,9 @@ def matmul(x1: Any, x2: Any, /, out: Any = None, **options: Any) -> Array:
     return wrap_results([gufuncs.call(np.matmul, x1, x2, out, **options)])
 
 
-def vecdot(x1: Any, x2: Any, /, out: Any = None, **options: Any) -> Array:
+def vecdot(x1: Any, x2: Any, /, out: Any = None, *, axis: int = -1, **options: Any) -> Array:
     """Dot products along `axis`, the last by default, with `x1` conjugated."""
-    return wrap_results([gufuncs.call(np.vecdot, x1, x2, out, **options)])
+    return wrap_results([gufuncs.call(np.vecdot, x1, x2, out, axis=None if axis == -1 else axis, **options)])
 
 
 def matvec(x1: Any, x2: Any, /, out: Any = None, **options: Any) -> Array:

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Collection
 from functools import cache
+from importlib import import_module
 from types import ModuleType
 from typing import Any
 
@@ -33,3 +34,11 @@ def counterpart(function: Callable[..., Any]) -> Callable[..., Any] | None:
 def understands(types: Collection[type]) -> bool:
     """False if an argument is another library's array, or carries more than values, as a masked array does."""
     return all(issubclass(kind, Cell) or kind in (np.ndarray, np.memmap) for kind in types)
+
+
+def missing(module: str, name: str) -> AttributeError:
+    """The error for a name that one of our modules lacks."""
+    theirs = ".".join(["numpy", *module.split(".")[1:]])
+    if name.startswith("_") or name not in dir(import_module(theirs)):
+        return AttributeError(f"module {module!r} has no attribute {name!r}")
+    return AttributeError(f"{module} does not implement {theirs}.{name}; use NumPy's own, on a copy from x.numpy()")

@@ -1,7 +1,10 @@
 """Lazy random numbers, under NumPy's names. The streams are not NumPy's."""
 
+from typing import TYPE_CHECKING, NoReturn
+
 from numpy.random import SeedSequence
 
+from ..lowering import dispatch
 from .generator import Generator, default_rng
 from .legacy import RandomState
 
@@ -51,3 +54,8 @@ __all__ = [
     "standard_gamma", "standard_normal", "standard_t", "uniform", "weibull",
 ]
 # fmt: on
+
+if not TYPE_CHECKING:  # or a type checker would accept any name
+
+    def __getattr__(name: str) -> NoReturn:
+        raise dispatch.missing(__name__, name)
