@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..engine import host, storing, transfer
-from ..engine.cells import Cell, Window
+from ..engine.cells import Cell, Window, window_of
 from ..engine.evaluate import evaluate
 from ..engine.plan import buffer_weight
 from ..graph import Node, Spec
@@ -73,74 +73,102 @@ class Recording:
     result: Any
 
     def __post_init__(self) -> None:
+        # Whatever can be is worked out here: on small arrays, a replay costs little else.
         self._blocks = [node and node.data for node in self.constants]
-        self._traced = {
-            number
-            for number, (_, _, pieces) in enumerate(self.steps)
-            if any(type(each) is TracedBytes for each in pieces)
-        }
+        self._steps = [(*step, any(type(each) is TracedBytes for each in step[2])) for step in self.steps]
         self._launches = sum(hasattr(step, "kernel") for step, _, _ in self.steps)
+        self._bound = [(at, slot, spec.stored) for at, (slot, spec, _) in enumerate(self.inputs) if slot is not None]
+        self._overwritten = [at for at, each in enumerate(self.inputs) if each.overwritten]
+        self._fresh = [
+            (slot, spec.stored, buffer_weight(spec.nbytes)) for slot, spec, fresh in self.outcomes.values() if fresh
+        ]
+        self._written_hosts = [at for at in range(len(self.host_inputs)) if len(self.inputs) + at in self.outcomes]
+        whole = type(self.result) is Result and self.result.same is None and self.result.placement is None
+        alone = whole and list(self.outcomes) == [self.result.cell] == [len(self.inputs)] and not self.host_inputs
+        self._only_slot = self.outcomes[self.result.cell].slot if alone else None
 
     def replay(self, call: Call) -> Any:
         """The function's result, or STALE, with nothing done, if the recording does not hold for this call."""
-        if discovery.chosen() is not self.default_device or not self.environment.holds():
+        values = self._values(call.floats) if call.floats else ()
+        if values is None or discovery.chosen() is not self.default_device or not self.environment.holds():
             return STALE
-        values = None
-        if call.floats:
-            try:
-                values = self.trace.replay(call.floats.copy()) if self.trace else repr(call.floats) == self.pinned
-            except (ArithmeticError, TypeError, ValueError):
-                return STALE
-            if not values:
-                return STALE
         cells = [*call.bases.values(), *self.captured]
+        if self.captured and not self._captured_fit(call):
+            return STALE
         nodes, blocks = self.constants.copy(), self._blocks.copy()
-        if not self._bind(call, cells, nodes, blocks) or (self.index_ranges and not self._indices_fit(nodes)):
+        if not self._bind(cells, nodes, blocks) or (call.hosts and not self._bind_hosts(call.hosts, nodes, blocks)):
+            return STALE
+        if self.index_ranges and not self._indices_fit(nodes):
             return STALE
         for slot, device, size in self.allocated:
             blocks[slot] = device.pool.allocate(size)
-        try:
-            for number, (step, slots, arguments) in enumerate(self.steps):
-                if number in self._traced:
-                    arguments = [values[each.number] if type(each) is TracedBytes else each for each in arguments]  # type: ignore[index]
-                step.device.queue.make_room()
-                step.run(blocks, slots, arguments)
-            if self.borrows:
-                self.host_inputs[0][1].device.queue.wait()
-        finally:
-            if self.borrows:  # no kernel may outlive the loan, even after Ctrl-C
-                self.host_inputs[0][1].device.queue.drain()
-        Counts.launches += self._launches
-        for slot, spec, fresh in self.outcomes.values():
-            if fresh:
-                nodes[slot] = Node(spec.stored, (), blocks[slot], buffer_weight(spec.nbytes))
+        if self.borrows:
+            self._run_on_loan(blocks, values)
+        else:
+            self._run(blocks, values)
+        for slot, form, weight in self._fresh:
+            nodes[slot] = Node(form, (), blocks[slot], weight)
+        if self._only_slot is not None:
+            return wrap(nodes[self._only_slot])  # type: ignore[arg-type]
         return self._deliver(call, cells, nodes, values)
 
-    def _bind(self, call: Call, cells: list[Cell], nodes: list[Any], blocks: list[Any]) -> bool:
-        if self.captured and not call.bases.keys().isdisjoint(self.environment.cells):
-            return False
-        for cell, (_, spec, overwritten) in zip(cells, self.inputs, strict=True):
-            assert cell._node
-            if cell._node.form is not spec.stored:
-                evaluate(cell._node)
-                if cell._node.spec is not spec or cell._node.form is spec.shared:
+    def _values(self, floats: list[Any]) -> Any:
+        """Those of the trace, or None if the recording does not hold for these floats."""
+        if not self.trace:
+            return () if repr(floats) == self.pinned else None
+        try:
+            return self.trace.replay(floats.copy())
+        except (ArithmeticError, TypeError, ValueError):
+            return None
+
+    def _run(self, blocks: list[Any], values: Any) -> None:
+        for step, slots, arguments, traced in self._steps:
+            if traced:
+                arguments = [values[each.number] if type(each) is TracedBytes else each for each in arguments]
+            step.device.queue.make_room()
+            step.run(blocks, slots, arguments)
+        Counts.launches += self._launches
+
+    def _run_on_loan(self, blocks: list[Any], values: Any) -> None:
+        queue = self.host_inputs[0][1].device.queue
+        try:
+            self._run(blocks, values)
+            queue.wait()
+        except BaseException:  # no kernel may outlive the loan of NumPy's memory, even after Ctrl-C
+            queue.drain()
+            raise
+
+    def _captured_fit(self, call: Call) -> bool:
+        """Whether the captured arrays are apart from the arguments, and still copies of each other if they were."""
+        nodes: dict[int | None, Any] = {}
+        for cell, (slot, _, _) in zip(self.captured, self.inputs[len(call.bases) :], strict=True):
+            if slot is not None and nodes.setdefault(slot, cell._node) is not cell._node:
+                return False
+        return call.bases.keys().isdisjoint(self.environment.cells)
+
+    def _bind(self, cells: list[Any], nodes: list[Any], blocks: list[Any]) -> bool:
+        for at in self._overwritten:
+            if window_of(cells[at]).shared:
+                return False
+            storing.own(cells[at])
+        for at, slot, form in self._bound:
+            node = nodes[slot] = cells[at]._node
+            if node.form is not form:
+                evaluate(node)
+                if node.form is not form:
                     return False
-            if overwritten:
-                storing.own(cell)
-        for cell, (slot, _, _) in zip(cells, self.inputs, strict=True):
-            if slot is not None:
-                if nodes[slot] not in (None, cell._node):  # captured copies of one array have since parted
-                    return False
-                node = nodes[slot] = cell._node
-                blocks[slot] = node.data  # type: ignore[union-attr]
-        for values, (slot, spec) in zip(call.hosts, self.host_inputs, strict=True):
+            blocks[slot] = node.data
+        return True
+
+    def _bind_hosts(self, hosts: list[np.ndarray], nodes: list[Any], blocks: list[Any]) -> bool:
+        for at in self._written_hosts:
+            if any(np.may_share_memory(hosts[at], other) for other in hosts[:at] + hosts[at + 1 :]):
+                return False
+        for values, (slot, spec) in zip(hosts, self.host_inputs, strict=True):
             if slot is not None:
                 nodes[slot] = self._on_device(values, spec)
                 blocks[slot] = nodes[slot].data
-        written = [call.hosts[at] for at in range(len(call.hosts)) if len(cells) + at in self.outcomes]
-        return not any(
-            each is not other and np.may_share_memory(each, other) for each in written for other in call.hosts
-        )
+        return True
 
     def _on_device(self, values: np.ndarray, spec: Spec) -> Node:
         if self.borrows and values.flags.c_contiguous and values.flags.aligned:

@@ -26,6 +26,7 @@ def default_environment(**values: str) -> Iterator[None]:
 # Its sqlite cache raises when corrupt or unwritable, and ours does the same job.
 with default_environment(PYOPENCL_NO_CACHE="1"):
     import pyopencl
+    import pyopencl.invoker  # it would be loaded with the first kernel, and under the user's settings
 
 cl: Any = pyopencl
 
