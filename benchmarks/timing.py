@@ -10,8 +10,8 @@ import ha_ndarray as ha
 
 from .libraries import OURS
 
-_SECONDS_PER_LIBRARY = 0.25
-_FEWEST_RUNS, _MOST_RUNS = 3, 2000
+_SECONDS_PER_LIBRARY = 0.1
+_FEWEST_RUNS, _MOST_RUNS = 5, 2000
 _CHECKED_ELEMENTS = 100_000
 _TOLERANCE = {"float16": 5e-3, "float32": 2e-3, "float64": 1e-9}  # loose enough for the peers' plain float32 sums
 

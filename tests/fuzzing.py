@@ -1,7 +1,8 @@
 """Random programs of views, writes and evaluation points, run line by line under NumPy and ha_ndarray.
 
-Values are integers, so that every result is exact. `python tests/fuzzing.py FIRST COUNT [gpu-shape] [jit]` runs
-more seeds than the test suite does.
+Values are integers, so that every result is exact. To run more seeds than the test suite does:
+
+    python tests/fuzzing.py FIRST COUNT [gpu-shape] [jit] [stress]
 """
 
 import contextlib
@@ -13,8 +14,23 @@ import numpy as np
 import pytest
 
 import ha_ndarray as ha
+from ha_ndarray.schedule import tuning
 
 LARGEST = 40_000
+# Thresholds at which small arrays take the paths of large ones.
+STRESS = {
+    "INLINE_SECONDS": 0,
+    "GPU_SERIAL_STEPS": 2,
+    "GPU_IDLE_SHARE": 2,
+    "KERNEL_VALUES": 14,
+    "LAUNCH_ELEMENTS": 8,
+    "COSTLY": 4,
+    "PACKED_TRIPS": 1,
+    "PACKED_REUSE": 2,
+    "SWEEP_ROWS": 3,
+    "STRIDED_TILE": (4, 16),
+    "PENDING_READERS": 2,
+}
 
 
 class Program:
@@ -293,6 +309,9 @@ if __name__ == "__main__":
         from conftest import gpu_shaped_device
 
         ha.set_default_device(gpu_shaped_device())
+    if "stress" in sys.argv:
+        for name, value in STRESS.items():
+            setattr(tuning, name, value)
     first, count = int(sys.argv[1]), int(sys.argv[2])
     failures = replays = 0
     for seed in range(first, first + count):

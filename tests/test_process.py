@@ -115,5 +115,28 @@ else:
     assert "'spawn'" in python("-W", "ignore", "-c", COMPUTE + script)
 
 
+def test_an_interrupt_never_applies_an_update_twice(python):
+    python(
+        "-c",
+        """
+import random, signal, ha_ndarray as ha
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+for trial in range(300):
+    x, done = ha.zeros(random.choice([50_000, 2_000_000]), "int32").eval(), 0
+    try:
+        signal.setitimer(signal.ITIMER_REAL, random.uniform(1e-4, 1e-3) if trial else 2)
+        while trial or done < 3:
+            x += 1
+            x.eval()
+            done += 1
+        signal.alarm(0)
+    except KeyboardInterrupt:
+        pass
+    values = x.numpy()
+    assert done <= values.min() == values.max() <= done + 1
+""",
+    )
+
+
 def test_exit_with_work_in_flight(python):
     assert not python("-c", "import ha_ndarray as ha\nfor n in range(20): ha.sin(ha.arange(3e6) + n).eval()")

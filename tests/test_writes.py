@@ -2,10 +2,12 @@ import operator
 
 import numpy as np
 import pytest
-from fuzzing import Program
+from fuzzing import STRESS, Program
 from support import assert_same, launches, sample
 
 import ha_ndarray as ha
+from ha_ndarray.engine.plan import plan_for
+from ha_ndarray.schedule import tuning
 
 
 def both(program, *inputs):
@@ -167,5 +169,10 @@ def test_random_programs(seed):
 
 
 @pytest.mark.parametrize("seed", range(100, 103))
-def test_random_programs_in_both_shapes(device, seed):
-    Program(seed).run()
+def test_random_programs_on_the_paths_of_large_arrays(device, seed, monkeypatch):
+    for name, value in STRESS.items():
+        monkeypatch.setattr(tuning, name, value)
+    try:
+        Program(seed).run()
+    finally:
+        plan_for.cache_clear()

@@ -2,6 +2,7 @@
 
 import threading
 from collections.abc import Iterable
+from typing import Any
 
 from ..graph import BUFFER, Node, Spec
 from ..runtime import device as devices
@@ -37,20 +38,36 @@ def execute(plan: Plan, nodes: list[Node], destination: Node | None = None, offs
     if opencl.forked:
         opencl.check_process()
     if Recorder.current:
-        blocks = Recorder.current.note(plan, nodes, destination, offset)
-    else:
-        steps, device = plan.built_steps, plan.device
-        blocks = [nodes[at].data for at in plan.inputs]
-        blocks += map(device.pool.allocate, plan.sizes)
-        blocks.append(destination and destination.data)
-        device.queue.make_room()
+        _commit(plan, nodes, Recorder.current.note(plan, nodes, destination, offset), destination, offset)
+        return
+    steps, queue = plan.built_steps, plan.device.queue
+    blocks = [nodes[at].data for at in plan.inputs]
+    blocks += map(plan.device.pool.allocate, plan.sizes)
+    blocks.append(destination and destination.data)
+    queue.make_room()
+    step = before = None
+    try:
         for step in steps:
+            before = queue.latest_launch[0]
             step.run(blocks, step.slots, step.arguments(nodes, offset))
-        Counts.launches += plan.launch_count
+        _commit(plan, nodes, blocks, destination, offset)
+    except BaseException:
+        # The last kernel may write over its inputs. If it was launched before Ctrl-C, it must never run again.
+        queue.recover()
+        if step is steps[-1] and queue.latest_launch[0] is not before:
+            _commit(plan, nodes, blocks, destination, offset)
+        raise
+    Counts.launches += plan.launch_count
+
+
+def _commit(plan: Plan, nodes: list[Node], blocks: list[Any], destination: Node | None, offset: int) -> None:
     for at, slot, weight in plan.results:
         node = nodes[at]
-        node.form, node.inputs, node.data = node.spec.stored, (), blocks[slot]
-        node.weight = weight
+        node.form, node.inputs, node.data, node.weight = node.spec.stored, (), blocks[slot], weight
+    if destination:
+        # What the value was computed from may be gone; from now on it reads what was written.
+        node = nodes[0]
+        node.form, node.inputs, node.data, node.weight = plan.written, (destination,), offset, destination.weight + 1
 
 
 def evaluate(node: Node) -> None:

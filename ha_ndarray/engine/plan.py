@@ -8,7 +8,7 @@ from typing import Any
 
 from .. import codegen
 from ..codegen.program import padding
-from ..graph import BUFFER, VIEW, Node
+from ..graph import BUFFER, VIEW, Node, form_of
 from ..runtime import profiling, programs
 from ..runtime.device import Device
 from ..runtime.memory import Block, size_class
@@ -154,6 +154,7 @@ class Plan:
             for node in plan.results
             if not (destination and node == 0)
         ]
+        self.written: Any = destination and form_of(VIEW, graph.spec(0), None, destination.layout.strides)
         self.launch_count = sum(isinstance(step, Launch) for step in plan.steps)
 
     def build(self) -> None:

@@ -92,9 +92,6 @@ def _run_into(window: Window, value: Node, aliases: set[int]) -> bool:
     plan, nodes = found
     execute(plan, nodes, storage, layout.offset)
     _passed_over.extend([weakref.ref(nodes[at]) for at in plan.schedule.passed_over])
-    # What `value` was computed from may be gone; from now on it reads what was written.
-    value.form, value.inputs, value.data = form_of(VIEW, value.spec, None, layout.strides), (storage,), layout.offset
-    value.weight = storage.weight + 1
     register(value)
     return True
 

@@ -3,7 +3,9 @@
 import atexit
 import os
 import time
+from collections import deque
 from functools import cached_property
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -17,8 +19,6 @@ _LAUNCHES_IN_FLIGHT = 64
 _POLLED_SECONDS = 0.1  # the runtime's own wait does not return for Ctrl-C
 _SPUN_SECONDS = 300e-6  # being woken would add a tenth to a shorter wait
 _COMPLETE = cl.command_execution_status.COMPLETE
-
-_enqueue = cl.enqueue_nd_range_kernel
 
 
 def poll(event: Any) -> None:
@@ -39,7 +39,8 @@ class Queue:
         self.others: set[Any] = set()  # queues on which the user's own code may use shared buffers
         self.ordering: Ordering | None = None  # once there are streams
         self._inline = cl.CommandQueue(self.context, inline) if inline else None
-        self._last: Any = None
+        self.latest_launch: deque[Any] = deque([None], maxlen=1)
+        self._last: Any = None  # of the work that has not been waited for
         self._milestone: Any = None
         self._launches = 0
         self._backlog = 0.0
@@ -67,15 +68,26 @@ class Queue:
                 self._wait_for(self._milestone)
             self._milestone, self._launches = self._last, 0
 
+    def _enqueue(self, *arguments: Any) -> Any:
+        # No bytecode runs between the launch and the note of it, so Ctrl-C cannot come between them.
+        self.latest_launch.extend(starmap(cl.enqueue_nd_range_kernel, (arguments,)))
+        return self.latest_launch[0]
+
+    def recover(self) -> None:
+        """After an interrupt, make sure that the latest launch is waited for."""
+        if (event := self.latest_launch[0]) and event.command_execution_status > _COMPLETE:
+            event.command_queue.flush()
+            self._last = event
+
     def launch(self, kernel: Any, items: tuple[int], group: tuple[int], seconds: float, short: bool) -> None:
         if short and self._inline:
             if self._last:
                 self.wait()
-            event = _enqueue(self._inline, kernel, items, group)
+            event = self._enqueue(self._inline, kernel, items, group)
             if event.command_execution_status != _COMPLETE:
                 event.wait()
         else:
-            self._last = _enqueue(self.main, kernel, items, group)
+            self._last = self._enqueue(self.main, kernel, items, group)
             self.main.flush()
             self._launches += 1
             self._backlog += seconds
@@ -85,7 +97,7 @@ class Queue:
     ) -> None:
         assert self.ordering
         queue = self.ordering.current
-        self._last = _enqueue(queue, kernel, items, group, wait_for=self.ordering.prerequisites(read, written))
+        self._last = self._enqueue(queue, kernel, items, group, None, self.ordering.prerequisites(read, written))
         queue.flush()
         self.ordering.note(self._last, read, written)
         self._launches += 1
@@ -98,7 +110,7 @@ class Queue:
             start = time.perf_counter()
             self.launch(kernel, items, group, 0.0, short)
             return time.perf_counter() - start
-        event = _enqueue(self._timed_queue, kernel, items, group)
+        event = self._enqueue(self._timed_queue, kernel, items, group)
         event.wait()
         return (event.profile.end - event.profile.start) * 1e-9
 
