@@ -104,35 +104,43 @@ class Array(Cell):
 
     @property
     def shape(self) -> Shape:
+        """The extent of each axis."""
         return self._node.spec.shape if self._node else self._window.layout.shape
 
     @property
     def ndim(self) -> int:
+        """The number of axes."""
         return len(self.shape)
 
     @property
     def size(self) -> int:
+        """The number of elements."""
         return self._node.spec.size if self._node else self._window.layout.size
 
     @property
     def dtype(self) -> DType:
+        """The NumPy dtype of the elements."""
         return self._node.spec.dtype if self._node else writes.dtype_of(self._window)
 
     @property
     def itemsize(self) -> int:
+        """The bytes of one element."""
         return self.dtype.itemsize
 
     @property
     def nbytes(self) -> int:
+        """The bytes of all the elements."""
         return self.size * self.itemsize
 
     @property
     def strides(self) -> Shape:
+        """The bytes from one element to the next along each axis."""
         window = window_of(self)
         return tuple(stride * window.storage.dtype.itemsize for stride in window.layout.strides)
 
     @property
     def device(self) -> Device:
+        """The device that holds the values, and computes them."""
         return (self._node or self._window.storage).spec.device
 
     @property
@@ -184,13 +192,16 @@ class Array(Cell):
     def astype(
         self, dtype: Any, order: str = "K", casting: str = "unsafe", subok: bool = True, copy: bool = True
     ) -> "Array":
+        """The values converted to `dtype`."""
         node = elementwise.astype(read(self), dtype, casting)
         return self if not copy and node.dtype == self.dtype else wrap_new(creation.in_order(node, order))
 
     def copy(self, order: str = "C") -> "Array":
+        """A copy, which takes no memory until one of the two is written."""
         return wrap_new(creation.in_order(read(self), order))
 
     def tolist(self) -> Any:
+        """The values as nested lists of Python numbers."""
         return self.numpy().tolist()
 
     def tobytes(self, order: str = "C") -> bytes:
@@ -330,6 +341,7 @@ class Array(Cell):
         selection.put(window_of(self), key, value)
 
     def take(self, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> "Array":
+        """The elements at `indices` along an axis, or of the flattened array."""
         return deliver(selection.take(window_of(self), indices, axis, mode), out, "take")
 
     def put(self, indices: Any, values: Any, mode: str = "raise") -> None:
@@ -345,9 +357,11 @@ class Array(Cell):
         return deliver(choosing.choose(read(self), choices, mode), out, "choose")
 
     def repeat(self, repeats: Any, axis: int | None = None) -> "Array":
+        """Repeat each element."""
         return wrap(rearranging.repeat(read(self), repeats, axis))
 
     def fill(self, value: Any) -> None:
+        """Set every element to `value`."""
         self[...] = value
 
     # Views
@@ -357,14 +371,17 @@ class Array(Cell):
 
     @property
     def T(self) -> "Array":
+        """A view with the axes reversed."""
         return self._viewed(views.transpose)
 
     @property
     def mT(self) -> "Array":
+        """A view with the last two axes swapped."""
         return self._viewed(views.matrix_transpose)
 
     @property
     def real(self) -> "Array":
+        """A view of the real part."""
         return wrap(window_of(self)._replace(part=ops.real)) if self.dtype.kind == "c" else self
 
     @real.setter
@@ -373,6 +390,7 @@ class Array(Cell):
 
     @property
     def imag(self) -> "Array":
+        """A view of the imaginary part."""
         if self.dtype.kind == "c":
             return wrap(window_of(self)._replace(part=ops.imag))
         return wrap(cells.new_window(elementwise.imag(read(self)))._replace(writeable=False))
@@ -390,21 +408,27 @@ class Array(Cell):
         return wrap(views.reinterpreted(window_of(self), np.dtype(dtype)))
 
     def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> "Array":
+        """The same elements in a new shape: a view if strides allow, else a copy."""
         return wrap(views.reshape(window_of(self), shape[0] if len(shape) == 1 else shape, order, copy))
 
     def ravel(self, order: str = "C") -> "Array":
+        """The elements in one dimension: a view if they are contiguous, else a copy."""
         return wrap(views.ravel(window_of(self), order))
 
     def flatten(self, order: str = "C") -> "Array":
+        """A copy in one dimension."""
         return wrap(views.ravel(window_of(self), order, copy=True))
 
     def transpose(self, *axes: Any) -> "Array":
+        """A view with the axes permuted; by default, reversed."""
         return self._viewed(views.transpose, axes[0] if len(axes) == 1 else axes or None)
 
     def swapaxes(self, axis1: int, axis2: int) -> "Array":
+        """A view with two axes swapped."""
         return self._viewed(views.swap_axes, axis1, axis2)
 
     def squeeze(self, axis: int | tuple[int, ...] | None = None) -> "Array":
+        """A view without axes of length one."""
         return self._viewed(views.squeeze, axis)
 
     def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> "Array":
@@ -423,6 +447,7 @@ class Array(Cell):
         initial: Any = None,
         where: Any = True,
     ) -> "Array":
+        """The sum of the elements."""
         return deliver_reduced(reductions.total(ops.SUM, read(self), axis, dtype, keepdims, initial, where, out), out)
 
     def prod(
@@ -434,21 +459,25 @@ class Array(Cell):
         initial: Any = None,
         where: Any = True,
     ) -> "Array":
+        """The product of the elements."""
         return deliver_reduced(reductions.total(ops.PROD, read(self), axis, dtype, keepdims, initial, where, out), out)
 
     def max(
         self, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
     ) -> "Array":
+        """The greatest element; NaN if there is one."""
         return deliver_reduced(reductions.fold(ops.MAX, read(self), axis, keepdims, initial, where), out)
 
     def min(
         self, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
     ) -> "Array":
+        """The least element; NaN if there is one."""
         return deliver_reduced(reductions.fold(ops.MIN, read(self), axis, keepdims, initial, where), out)
 
     def mean(
         self, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
     ) -> "Array":
+        """The arithmetic mean."""
         return deliver_reduced(statistics.mean(read(self), axis, dtype, keepdims, where), out)
 
     def var(
@@ -462,6 +491,7 @@ class Array(Cell):
         where: Any = True,
         mean: Any = None,
     ) -> "Array":
+        """The variance."""
         return deliver_reduced(statistics.variance(read(self), axis, dtype, ddof, keepdims, where, mean), out)
 
     def std(
@@ -475,32 +505,41 @@ class Array(Cell):
         where: Any = True,
         mean: Any = None,
     ) -> "Array":
+        """The standard deviation."""
         return deliver_reduced(
             unary(ops.sqrt, statistics.variance(read(self), axis, dtype, ddof, keepdims, where, mean)), out
         )
 
     def argmax(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> "Array":
+        """The position of the first greatest element, or of the first NaN."""
         return deliver_reduced(reductions.position_of(ops.ARGMAX, read(self), axis, keepdims), out)
 
     def argmin(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> "Array":
+        """The position of the first least element, or of the first NaN."""
         return deliver_reduced(reductions.position_of(ops.ARGMIN, read(self), axis, keepdims), out)
 
     def all(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
+        """Whether every element is true."""
         return deliver_reduced(reductions.truth(ops.PROD, read(self), axis, keepdims, where), out)
 
     def any(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
+        """Whether some element is true."""
         return deliver_reduced(reductions.truth(ops.SUM, read(self), axis, keepdims, where), out)
 
     def trace(self, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None) -> "Array":
+        """The sum along a diagonal."""
         return self.diagonal(offset, axis1, axis2).sum(-1, dtype, out)
 
     def cumsum(self, axis: int | None = None, dtype: Any = None, out: Any = None) -> "Array":
+        """The running sum."""
         return deliver_reduced(scans.running_total(ops.SUM, read(self), axis, dtype, out), out)
 
     def cumprod(self, axis: int | None = None, dtype: Any = None, out: Any = None) -> "Array":
+        """The running product."""
         return deliver_reduced(scans.running_total(ops.PROD, read(self), axis, dtype, out), out)
 
     def nonzero(self) -> tuple["Array", ...]:
+        """The coordinates of the elements that are not zero. This waits for the device, to count them."""
         return tuple(map(wrap, compaction.nonzero(read(self))))
 
     # Sorting
@@ -513,6 +552,7 @@ class Array(Cell):
     def argsort(
         self, axis: int | None = -1, kind: str | None = None, order: None = None, *, stable: bool | None = None
     ) -> "Array":
+        """The indices that sort the array."""
         sorting.is_stable(kind, order, stable)
         return wrap(sorting.argsort(read(self), axis))
 
@@ -527,11 +567,13 @@ class Array(Cell):
         return wrap(sorting.argpartition(read(self), kth, axis))
 
     def searchsorted(self, v: Any, side: str = "left", sorter: Any = None) -> "Array":
+        """Where in this sorted array each of `v` would be inserted."""
         return wrap(sorting.search(self, v, side, sorter))
 
     # Products
 
     def dot(self, b: Any, out: Any = None) -> "Array":
+        """NumPy's `dot` of this array and `b`."""
         result = contraction.dot(*as_nodes(self, b))
         if out is None:
             return wrap(result)
@@ -555,12 +597,15 @@ class Array(Cell):
     # Elementwise methods and operators
 
     def clip(self, min: Any = None, max: Any = None, out: Any = None) -> "Array":
+        """Limit the values to a range. Either bound may be None."""
         return deliver(elementwise.clip(self, min, max), out, "clip")
 
     def round(self, decimals: int = 0, out: Any = None) -> "Array":
+        """Round to `decimals` places, with ties to even."""
         return deliver(elementwise.round_to(read(self), operator.index(decimals)), out, "round")
 
     def conjugate(self) -> "Array":
+        """The complex conjugate."""
         return wrap(unary(ops.conjugate, read(self))) if self.dtype.kind == "c" else self
 
     conj = conjugate

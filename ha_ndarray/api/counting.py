@@ -52,7 +52,8 @@ def histogramdd(
     inside: Any = True
     edges = []
     for column, count, limit in zip(columns, counts, limits, strict=True):
-        edges.append(ends := histogram_bin_edges(column, count, limit))
+        # Here NumPy takes the edges' dtype from the range, if there is one.
+        edges.append(ends := histogram_bin_edges(column if limit is None else column.astype(float), count, limit))
         cell = cell * (len(ends) - 1) + ends[1:-1].searchsorted(column, "right")
         inside = inside & (column >= ends[0]) & (column <= ends[-1])
     shape = [len(ends) - 1 for ends in edges]
