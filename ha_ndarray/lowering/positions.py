@@ -66,7 +66,7 @@ def _of_mask(mask: Node | np.ndarray, covered: Layout, axis: int, dtype: dtypes.
 
 def require_mask_shape(mask: Shape, covered: Shape, first_axis: int) -> None:
     for axis, (given, extent) in enumerate(zip(mask, covered, strict=True), first_axis):
-        if given != extent:
+        if given not in (extent, 0):
             raise IndexError(
                 f"boolean index did not match indexed array along axis {axis}; "
                 f"size of axis is {extent} but size of corresponding boolean axis is {given}"

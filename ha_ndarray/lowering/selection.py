@@ -55,7 +55,7 @@ def _put_under_mask(window: Window, items: list[Any], value: Any) -> bool:
     """One value for all that a mask selects is a `where`, which needs no count and so no wait."""
     masks = [item for item in items if isinstance(item, Node | np.ndarray)]
     shape = cells.window_of(value).layout.shape if isinstance(value, Cell) else np.shape(value)
-    if len(masks) != 1 or masks[0].dtype.kind != "b" or shape:
+    if len(masks) != 1 or masks[0].dtype.kind != "b" or not masks[0].size or shape:
         return False
     layout, ((mask, axis, original_axis),) = positions.keep_indexed_axes(window.layout, items)
     positions.require_mask_shape(mask.shape, layout.shape[axis : axis + mask.ndim], original_axis)
