@@ -66,3 +66,9 @@ def test_the_shared_stream_repeats():
     ha.random.set_state(state)
     assert_same(ha.random.rand(2, 3), first)
     assert (ha.random.randn().shape, ha.random.randint(5, size=3).dtype) == ((), int)
+
+
+def test_shuffling_a_list():
+    letters = list("abcdefghij")
+    ha.random.default_rng(5).shuffle(letters)
+    assert letters != sorted(letters) == list("abcdefghij")

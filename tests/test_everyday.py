@@ -45,6 +45,7 @@ m.T.flags.f_contiguous, m[:, 1:].flags["C"], m[1:].base is m, m.base, np.broadca
 np.shares_memory(m[::2], m[1::2]), np.may_share_memory(m[::2], m[1::2]), np.shares_memory(m, m.copy())
 np.isscalar(v[0]), np.isscalar(np.zeros(())), np.iterable(v[0]), np.array_equiv(m, v), np.array_equiv(m, m.T)
 m.view(np.int64)[:, 1], m.view("u8").view(float), (v > 0).view(np.uint8), (i // 2).astype("i1").view(bool), m.view()
+v[np.zeros(0, bool)], m[np.zeros((4, 0), bool)], m[:, np.zeros(0, bool)], np.linalg.tensordot(m, v, axes=1)
 np.array_str(v, precision=2), np.array2string(m, separator=";"), v[v.argpartition(2)[2]]
 """
 
@@ -54,7 +55,7 @@ np.putmask(m, m > 0, [1, 2, 3, 4, 5]); np.place(v, v < 0, [7, 8])
 np.put(m, [0, -1, 5], [1, 2]); v.put([7, 9], 0, mode="wrap"); m.T.flat[1::5] = t; t.flat = [1, 2]
 np.fill_diagonal(m, [1, 2]); np.fill_diagonal(m.reshape(8, 3), 9, wrap=True); np.fill_diagonal(m[:, 1:].T, 0)
 m[1:].view(np.uint64)[::2] ^= 1 << 63; v.view(int)[[1, 2]] = 0; t.view()[0] = 1
-np.nan_to_num(special, copy=False); v.partition(range(6))
+np.nan_to_num(special, copy=False); v.partition(range(6)); m[np.zeros(0, bool)] = 1
 """
 
 ERRORS = """

@@ -6,7 +6,7 @@ from ..api.products import matmul, vecdot
 from ..api.views import matrix_transpose
 from .decompositions import eig, eigh, eigvals, eigvalsh, lstsq, matrix_rank, pinv, qr, svd, svdvals
 from .norms import cond, matrix_norm, norm, vector_norm
-from .products import cross, diagonal, matrix_power, multi_dot, outer, trace
+from .products import cross, diagonal, matrix_power, multi_dot, outer, tensordot, trace
 from .solvers import cholesky, det, inv, slogdet, solve, tensorinv, tensorsolve
 
 __all__ = [
@@ -36,6 +36,7 @@ __all__ = [
     "solve",
     "svd",
     "svdvals",
+    "tensordot",
     "tensorinv",
     "tensorsolve",
     "trace",

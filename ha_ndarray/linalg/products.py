@@ -7,7 +7,7 @@ from typing import Any
 
 from numpy.linalg import LinAlgError
 
-from ..api import matrices, views
+from ..api import matrices, products, views
 from ..api.creation import eye
 from ..lowering.factoring import require_matrices
 from ..lowering.operands import as_node, as_nodes
@@ -81,3 +81,8 @@ def diagonal(x: Any, /, *, offset: int = 0) -> Array:
 def trace(x: Any, /, *, offset: int = 0, dtype: Any = None) -> Array:
     """The sum along a diagonal of each matrix."""
     return matrices.trace(x, offset, -2, -1, dtype)
+
+
+def tensordot(x1: Any, x2: Any, /, *, axes: Any = 2) -> Array:
+    """Sums of products over two lists of axes, or over the last `axes` of `x1` and the first of `x2`."""
+    return products.tensordot(x1, x2, axes)

@@ -111,9 +111,13 @@ class Source:
         x = asarray(x, device=None if isinstance(x, Array) else self._device)
         return x.take(self._order(x.shape[normalize_axis_index(axis, x.ndim)], x.device), axis)
 
-    def shuffle(self, x: Array, axis: int = 0) -> None:
-        """`permutation`, in place."""
-        x[...] = self.permutation(x, axis)
+    def shuffle(self, x: Any, axis: int = 0) -> None:
+        """`permutation`, in place, of an array or of a list of anything."""
+        if isinstance(x, list):
+            normalize_axis_index(axis, 1)
+            x[:] = [x[at] for at in self._order(len(x)).tolist()]
+        else:
+            x[...] = self.permutation(x, axis)
 
     def choice(
         self, a: Any, size: Any = None, replace: bool = True, p: Any = None, axis: int = 0, shuffle: bool = True
