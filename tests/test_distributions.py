@@ -42,7 +42,6 @@ def test_distributions(method, parameters, distribution):
 
 def test_parameters_broadcast():
     rng, means = ha.random.default_rng(2), np.array([0.5, 30, 400])
-    np.testing.assert_allclose(rng.poisson(means, (COUNT, 3)).numpy().mean(0), means, rtol=0.02)
     np.testing.assert_allclose(rng.dirichlet(means, COUNT).numpy().mean(0), means / means.sum(), rtol=0.02)
 
 

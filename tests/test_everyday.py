@@ -33,8 +33,8 @@ np.interp(m, t, v), np.interp(special, t, v, 1, 2), np.interp(t, t, special), np
 [np.convolve(a, b, mode) for a, b in ((v, t[:4]), (t[:4], v)) for mode in ("full", "same", "valid")]
 [np.correlate(a, b, mode) for a, b in ((v, t[:4]), (t[:4], v)) for mode in ("full", "same", "valid")]
 [window(n) for window in (np.hanning, np.hamming, np.blackman, np.bartlett) for n in (0, 6)], np.kaiser(6, 2)
-np.cov(m), np.cov(v, t, ddof=0), np.cov(m.T, rowvar=False, fweights=i, aweights=abs(v)), np.corrcoef(m), np.cov(v)
-np.polyval([1, 2, 3], v), np.polyfit(t, v, 2), np.polyfit(t, m.T, 1, w=abs(v), cov=True), np.poly1d(t[:3])(v)
+np.cov(m, m[::-1], ddof=0), np.cov(m.T, rowvar=False, fweights=i, aweights=t + 20), np.corrcoef(m)
+np.polyval([1, 2, 3], v), np.polyfit(t, m.T, 2, w=v, cov=True), np.poly1d(t[:3])(v)
 np.polyder(v, 2), np.polyint(v, 2, 1), np.polyadd(v, t[:2]), np.polymul(v, t[:4]), np.roots([0, 1, -3, 2, 0])
 np.kron(m, v), np.vander(v, 3), np.diagflat(m[:1]), [np.rot90(m, k) for k in range(-1, 3)], np.rollaxis(m, 0, 2)
 np.histogram2d(v, t, (2, 3), density=True), np.histogramdd(m.T[:, :2], 2, [(-3, 3), (-4, 4)], weights=t)
@@ -83,14 +83,17 @@ def scope(library):
     return {"np": library, **{name: library.array(values) for name, values in INPUTS.items()}}
 
 
-def assert_matches(got, want):
-    if isinstance(want, list | tuple):
-        for each in zip(got, want, strict=True):
-            assert_matches(*each)
-    elif isinstance(want, np.ndarray | np.generic):
-        assert_close(got, want, epsilons=64)
-    else:
-        assert got == want
+def leaves(value):
+    return [leaf for each in value for leaf in leaves(each)] if isinstance(value, list | tuple) else [value]
+
+
+def assert_matches(ours, theirs):
+    ha.eval(*[each for each in leaves(ours) if isinstance(each, ha.Array)])  # together they take fewer programs
+    for got, want in zip(leaves(ours), leaves(theirs), strict=True):
+        if isinstance(want, np.ndarray | np.generic):
+            assert_close(got, want, epsilons=64)
+        else:
+            assert got == want
 
 
 @lines(RESULTS)

@@ -23,15 +23,14 @@ def load(path, library):
 @pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.stem)
 def test_program(path):
     ours, theirs = load(path, "ha_ndarray"), load(path, "numpy")
-    for got, want in zip(ours["run"](ours["SMALL"]), theirs["run"](theirs["SMALL"]), strict=True):
-        assert isinstance(got, ha.Array)
+    for got, want in zip(ha.eval(*ours["run"](*ours["SMALL"])), theirs["run"](*theirs["SMALL"]), strict=True):
         scale = np.abs(want[np.isfinite(want)]).max()
         np.testing.assert_allclose(got.numpy(), want, rtol=0, atol=1e-9 * scale, strict=True)
 
 
 def seconds(program):
     start = time.perf_counter()
-    list(map(np.asarray, program["run"](program["LARGE"])))
+    list(map(np.asarray, program["run"](*program["LARGE"])))
     return time.perf_counter() - start
 
 

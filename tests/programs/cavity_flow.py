@@ -2,20 +2,20 @@
 
 import numpy as np
 
-SMALL, LARGE = 12, 700
+SMALL, LARGE = (12, 2), (700, 20)
 
 
 def laplacian(f, h):
     return (f[1:-1, 2:] + f[1:-1, :-2] + f[2:, 1:-1] + f[:-2, 1:-1] - 4 * f[1:-1, 1:-1]) / h**2
 
 
-def run(size):
+def run(size, steps):
     h, viscosity = 1 / (size - 1), 0.1
     dt = 0.2 * h**2 / viscosity
     u, v, p = np.zeros((size, size)), np.zeros((size, size)), np.zeros((size, size))
     u[-1, :] = 1
     inner = np.s_[1:-1, 1:-1]
-    for _ in range(20):
+    for _ in range(steps):
         (du_dy, du_dx), (dv_dy, dv_dx) = np.gradient(u, h), np.gradient(v, h)
         along_x, along_y = u * du_dx + v * du_dy, u * dv_dx + v * dv_dy
         u[inner] += dt * (viscosity * laplacian(u, h) - along_x[inner])

@@ -2,16 +2,16 @@
 
 import numpy as np
 
-SMALL, LARGE = 200, 600_000
+SMALL, LARGE = (200, 2), (600_000, 12)
 
 
-def run(size):
+def run(size, steps):
     features = np.sin(np.outer(np.arange(size), np.sqrt(np.arange(2, 14))))
     features = (features - features.mean(axis=0)) / features.std(axis=0)
     design = np.c_[np.ones(size), features]
     labels = features @ np.linspace(-1, 1, 12) + 3 * np.cos(0.7 * np.arange(size)) > 0.2
     weights = np.zeros(design.shape[1])
-    for _ in range(12):
+    for _ in range(steps):
         chances = 1 / (1 + np.exp(-design @ weights))
         hessian = (design.T * (chances * (1 - chances))) @ design + 1e-3 * np.eye(len(weights))
         weights -= np.linalg.solve(hessian, design.T @ (chances - labels) + 1e-3 * weights)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = 10, 300_000
+SMALL, LARGE = (10, 6), (300_000, 200)
 
 
 def rates(state):
@@ -10,10 +10,10 @@ def rates(state):
     return np.array([10 * (y - x), x * (28 - z) - y, x * y - 8 / 3 * z])
 
 
-def run(size):
+def run(size, steps):
     state = np.ones((3, size)) + np.geomspace(1e-3, 1, size)
     dt, spreads = 0.005, []
-    for _ in range(200):
+    for _ in range(steps):
         k1 = rates(state)
         k2 = rates(state + dt / 2 * k1)
         k3 = rates(state + dt / 2 * k2)

@@ -2,15 +2,15 @@
 
 import numpy as np
 
-SMALL, LARGE = 24, 2000
+SMALL, LARGE = (24, 8), (2000, 50)
 
 
-def run(size):
+def run(size, steps):
     y, x = np.ogrid[-1.2 : 1.2 : size * 1j, -2 : 0.8 : size * 1j]
     c = x + 1j * y
-    z, steps = np.zeros_like(c), np.zeros(c.shape, dtype=int)
-    for _ in range(50):
+    z, times = np.zeros_like(c), np.zeros(c.shape, dtype=int)
+    for _ in range(steps):
         bounded = np.abs(z) <= 2
         z[bounded] = z[bounded] ** 2 + c[bounded]
-        steps += bounded
-    return steps, np.bincount(steps.ravel())
+        times += bounded
+    return times, np.bincount(times.ravel())

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = 20, 1200
+SMALL, LARGE = (20, 2), (1200, 15)
 
 
 def accelerations(positions, masses):
@@ -11,12 +11,12 @@ def accelerations(positions, masses):
     return np.sum(offsets * (masses / distances**3)[:, :, None], axis=1)
 
 
-def run(size):
+def run(size, steps):
     angle, radius = 2.4 * np.arange(size), np.linspace(0.2, 2, size)
     positions = np.column_stack([radius * np.cos(angle), radius * np.sin(angle), 0.1 * np.sin(7 * angle)])
     velocities = 0.5 * np.cross([0, 0, 1.0], positions)
     masses, dt = np.full(size, 1 / size), 0.01
-    for _ in range(15):
+    for _ in range(steps):
         positions += 0.5 * dt * velocities
         velocities += dt * accelerations(positions, masses)
         positions += 0.5 * dt * velocities

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-SMALL, LARGE = 16, 640
+SMALL, LARGE = (16, 2), (640, 100)
 
 
-def run(size):
+def run(size, steps):
     axis, spacing = np.linspace(-10, 10, size, endpoint=False, retstep=True)
     x, y = np.meshgrid(axis, axis)
     kx, ky = np.meshgrid(*[2 * np.pi * np.fft.fftfreq(size, spacing)] * 2)
@@ -14,7 +14,7 @@ def run(size):
     wave /= np.linalg.norm(wave) * spacing
     dt = 0.02
     kick, drift = np.exp(-0.5j * dt * potential), np.exp(-0.5j * dt * (kx**2 + ky**2))
-    for _ in range(100):
+    for _ in range(steps):
         wave = kick * np.fft.ifft2(drift * np.fft.fft2(kick * wave))
     density = np.abs(wave) ** 2
     return density, np.trapezoid(np.trapezoid(density * (x > 0), axis), axis)

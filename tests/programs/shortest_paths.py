@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = 15, 1200
+SMALL, LARGE = (15,), (1200,)
 
 
 def dijkstra(lengths, start):
