@@ -23,6 +23,10 @@ $extensions
 #else
 #define UNROLL _Pragma("unroll")
 #endif
+// PoCL 3.0 can compute wrong values where branches that differ between threads meet at a bare barrier.
+#if defined(__x86_64__) && !defined(barrier)
+#define barrier(fences) do { __asm__ volatile(""); barrier(fences); } while (0)
+#endif
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 
 typedef $index index_t;
