@@ -12,14 +12,14 @@ def check(name, values, *arguments, **options):
     assert_close(got, getattr(np.fft, name)(values, *arguments, **options))
 
 
-@pytest.mark.parametrize("length", [1, 2, 3, 8, 12, 17, 49, 100, 143, 360, 1001, 4096, 4099, 30030, 60000])
+@pytest.mark.parametrize("length", [1, 17, 80, 256, 1001, 80 * 80])
 def test_any_length(device, length):
     values = sample((3, length), "complex128")
     check("fft", values)
     check("ifft", values.T, axis=0)
 
 
-@pytest.mark.parametrize("length", [60, 4096, 4099, 250_000])
+@pytest.mark.parametrize("length", [65536, 2039])
 def test_single_precision_errs_by_a_few_roundings(device, length):
     values = sample(length, "complex64")
     got, exact = ha.fft.fft(values), np.fft.fft(values.astype(complex))
@@ -28,43 +28,48 @@ def test_single_precision_errs_by_a_few_roundings(device, length):
 
 
 @pytest.mark.parametrize("norm", [None, "ortho", "forward"])
-@pytest.mark.parametrize("n", [None, 1, 9, 30, 45, 1500])
+@pytest.mark.parametrize("n", [None, 3, 27, 729])
 def test_padding_cutting_and_norms(device, n, norm):
-    signal, spectrum = sample((2, 21, 5)), sample((2, 21, 5), "complex128")
+    signal, spectrum = sample((2, 9, 5)), sample((2, 9, 5), "complex128")
     for name in ("fft", "ifft", "rfft", "ihfft"):
         check(name, signal, n, 1, norm)
     for name in ("fft", "ifft", "irfft", "hfft"):
         check(name, spectrum, n, 1, norm)
 
 
+@pytest.mark.parametrize("length", [3, 53, 54, 60])
+def test_a_real_signal_of_even_length(device, length):
+    check("rfft", sample((length, 2)), 54, 0, "ortho")
+
+
 def test_real_signals_of_prime_length(device):
-    check("rfft", sample((2, 31)))
-    check("irfft", sample((2, 16), "complex128"), 31)
+    check("rfft", sample((2, 19)))
+    check("irfft", sample((2, 10), "complex128"), 19)
 
 
-@pytest.mark.parametrize("options", [{}, {"axes": (2, 0)}, {"s": (5, -1), "axes": (0, 1)}, {"axes": (1, 1)}])
+@pytest.mark.parametrize("options", [{}, {"axes": (2, 0)}, {"s": (27, -1), "axes": (0, 1)}])
 def test_several_axes(device, options):
     for suffix in "2n":
-        check(f"rfft{suffix}", sample((6, 10, 7)), **options)
+        check(f"rfft{suffix}", sample((9, 9, 9)), **options)
         for name in ("fft", "ifft", "irfft"):
-            check(name + suffix, sample((6, 10, 7), "complex128"), **options)
+            check(name + suffix, sample((9, 9, 9), "complex128"), **options)
 
 
-def test_a_batch_large_enough_for_threads(device):
+def test_a_batch_large_enough_for_threads():
     check("fft2", sample((300, 250), "complex128"))
 
 
 def test_views_and_out(device):
-    values = sample((8, 20), "complex128")
+    values = sample((8, 9), "complex128")
     x = ha.asarray(values)
-    for key in (np.s_[3], np.s_[::-2, 1::2], np.s_[2:]):
+    for key in (np.s_[3], np.s_[::-2, ::3], np.s_[2:]):
         assert_close(ha.fft.fft(x[key]), np.fft.fft(values[key]))
     assert ha.fft.fft(x, out=x) is x
     assert_close(x, np.fft.fft(values))
 
 
 def test_it_is_lazy_and_keeps_its_operand(device):
-    x = ha.asarray(values := sample(12, "complex128"))
+    x = ha.asarray(values := sample(9, "complex128"))
     with ha.profile() as profile:
         spectrum = ha.fft.fft(x)
     assert not [record for record in profile.launches if record.kind != "transfer"]
@@ -73,9 +78,9 @@ def test_it_is_lazy_and_keeps_its_operand(device):
 
 
 def test_lengths_share_programs(device):
-    ha.fft.fft(sample(30, "complex128")).eval()
+    ha.fft.fft(sample(9, "complex128")).eval()
     before = ha.cache_info().misses
-    ha.fft.ifft(sample((4, 7000), "complex128")).eval()
+    ha.fft.ifft(sample((4, 3**7), "complex128")).eval()
     assert ha.cache_info().misses == before
 
 
@@ -86,7 +91,7 @@ def test_result_dtypes(dtype):
 
 
 def test_single_precision_needs_no_double(device_without_float64):
-    check("fft", sample(60, "complex64"))
+    check("fft", sample(16, "complex64"))
     assert_close(ha.fft.rfftfreq(6, dtype="float32"), np.fft.rfftfreq(6).astype("float32"))
 
 

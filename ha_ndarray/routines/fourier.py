@@ -51,7 +51,13 @@ class Fourier(Routine):
         return target.host_memory or super().reads(number, layout, target)
 
     def recipe(self, shape: Shape, dtype: DType, target: Target) -> Recipe:
-        return recipe(self.points, math.prod(shape[self.axis + 1 :]), dtype, target)
+        inner = math.prod(shape[self.axis + 1 :])
+        if self.real and not self.inverse and self.points % 2 == 0:
+            half = recipe(self.points // 2, inner, dtype, target)
+            # Parting the two spectra needs the whole of them in one group.
+            if len(half.passes) == 1 and half.total == half.points:
+                return half._replace(paired=True)
+        return recipe(self.points, inner, dtype, target)
 
     def plan(self, work: Workspace, inputs: Sequence[Operand], output: Operand) -> None:
         if work.target.host_memory:
@@ -112,7 +118,12 @@ class _Passes:
             "stages": len(each.radices),
             "radices": sum(radix << _RADIX_BITS * stage for stage, radix in enumerate(each.radices)),
         }
-        # Each power of two has a program of its own, and all other lengths share one.
+        # Each power of two has a program of its own. Other lengths share one if their first and last radices agree.
+        first, last = each.radices[0], each.radices[-1]
+        middle = [radix for radix in RADICES if first > 1 and _may_lie_between(radix, first, last)]
+        source_length = source.operand.layout.shape[self.axis]
+        source_rows, source_rest = divmod(min(source.points, source_length), hop)
+        output_rows, output_rest = divmod(output.points, each.span)
         fixed = each.length >= ITEMS and each.length.bit_count() == 1
         constants: dict[str, Any] = {key: value if fixed else f"p.{key}" for key, value in stages.items()}
         self.work.launch(
@@ -132,7 +143,12 @@ class _Passes:
                 "reads_along": hop * inner == 1,
                 "writes_along": each.span * inner == 1,
                 "points": source.points,
-                "source_length": source.operand.layout.shape[self.axis],
+                "source_length": source_length,
+                "source_rows": source_rows,
+                "source_rest": source_rest,
+                "output_rows": min(output_rows, each.length),
+                "output_rest": output_rest,
+                "halves": self.starts.get("halves", 0),
                 "source_sign": source.sign,
                 "source_factors": source.factors,
                 "output_length": output.points,
@@ -144,15 +160,27 @@ class _Passes:
             },
             group_size=threads,
             butterflies=_butterflies(self.table.dtype),
-            cases=" ".join(f"CASE({radix}, call)" for radix in RADICES),
+            cases=" ".join(f"CASE({radix}, call)" for radix in middle),
+            first=first,
+            last=last,
+            paired=self.recipe.paired,
+            source_dtype=source.operand.dtype,
+            output_dtype=output.operand.dtype,
             items=ITEMS,
             capacity=capacity(threads),
             fixed=fixed,
+            merges=each.span > 1 if fixed else "p.span > 1",
+            convolves=bool(source.factors or output.factors),
             hermitian=source.hermitian,
             real_source=source.operand.dtype.kind == "f",
             real_output=output.operand.dtype.kind == "f",
             **constants,
         )
+
+
+def _may_lie_between(radix: int, first: int, last: int) -> bool:
+    """Radices come in the order of RADICES, where only the largest power of two is repeated or followed by another."""
+    return RADICES.index(first) <= RADICES.index(radix) <= RADICES.index(last) and (radix % 2 == 1 or first == ITEMS)
 
 
 @cache

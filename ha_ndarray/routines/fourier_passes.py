@@ -16,6 +16,7 @@ ITEMS = 16  # points that a thread holds
 RADICES = (16, 8, 4, 2, 3, 5, 7, 11, 13)  # a length with any other prime factor takes Bluestein's convolution
 SECTOR_BYTES = 32  # the shortest run of a strided access that wastes no bandwidth
 FEWEST_THREADS = 32
+ROW_THREADS = 128  # for rows that need no more; small groups overlap their waits better
 
 _BANKS = 16
 
@@ -46,6 +47,7 @@ class Recipe(NamedTuple):
     total: int  # the length that is transformed; more than `points` for a convolution
     passes: tuple[Pass, ...]
     threads: int
+    paired: bool = False  # each point is two neighbours of a real signal
 
     def sections(self) -> dict[object, int]:
         """Where each part of the table starts."""
@@ -54,6 +56,8 @@ class Recipe(NamedTuple):
             radix = each.radices[0]
             sizes["stages", each] = each.length
             sizes["merge", each] = (each.length // radix + radix) * each.span
+        if self.paired:
+            sizes["halves"] = self.points
         if self.total > self.points:
             sizes |= {"chirp": self.points + 1, "unchirp": self.points + 1, "filter": self.total + 1}
         return dict(zip([*sizes, "end"], np.cumsum([0, *sizes.values()]).tolist(), strict=True))
@@ -66,7 +70,10 @@ class Recipe(NamedTuple):
         def put(start: int, values: np.ndarray) -> None:
             table[start : start + values.size] = values.ravel()
 
-        put(starts["scales"], 1 / np.array([1, math.sqrt(self.points), self.points]))
+        samples = self.points * (1 + self.paired)
+        put(starts["scales"], 1 / np.array([1, math.sqrt(samples), samples]))
+        if self.paired:
+            put(starts["halves"], roots(np.arange(self.points), samples))
         for each in self.passes:
             span = 1
             for radix in each.radices:
@@ -112,6 +119,8 @@ def recipe(points: int, inner: int, dtype: DType, target: Target) -> Recipe:
         passes = tuple(Pass(length, math.prod(lengths[:at])) for at, length in enumerate(lengths))
         if max(each.team for each in passes) * (min(inner, sector) if parts == 1 else sector) <= threads:
             break
+    if inner == parts == 1 and passes[0].team <= ROW_THREADS:
+        threads = min(threads, ROW_THREADS)
     return Recipe(points, total, passes, threads)
 
 

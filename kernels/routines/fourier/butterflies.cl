@@ -61,10 +61,8 @@ INLINE void odd_butterfly(point_t *v, const int radix) {
     }
 }
 
-INLINE void butterflies(point_t *v, const int radix) {
-    UNROLL
-    for (int first = 0; first < ITEMS; first++) if (first % radix == 0 && first + radix <= ITEMS) {
-        if (radix % 2) odd_butterfly(v + first, radix);
-        else even_butterfly(v + first, radix);
-    }
-}
+// Not a function: a compiler may decide against unrolling its loop before it learns the radix.
+#define BUTTERFLIES(v, radix) \
+    UNROLL \
+    for (int first = 0; first + (radix) <= ITEMS; first += (radix)) \
+        if ((radix) % 2) odd_butterfly(v + first, radix); else even_butterfly(v + first, radix)

@@ -7,23 +7,23 @@
 #define LENGTH ((int)$length)
 #define TEAM ((int)$team)
 #define STAGES ((int)$stages)
+#define FIRST $first
+#define LAST $last
 #define RADIX(stage) ((int)((long)$radices >> 5 * (stage)) & 31)
 
 $butterflies
 
-// Makes the radix a constant.
-#if $fixed
-#define WITH_RADIX(radix, call) { const int R = radix; call; }
-#else
+// Makes the radix of a middle stage a constant.
 #define CASE(radix, call) case radix: { const int R = radix; call; } break;
 #define WITH_RADIX(radix, call) switch (radix) { $cases }
-#endif
 
-// A thread holds the points of whole butterflies: item `i` is point `r` of butterfly `b`.
+// A thread holds whole butterflies: item `i` is point `r` of butterfly `b`, which is `row` of the column.
+// Spare butterflies repeat the last one, which saves branches.
 #define EACH_ITEM(radix, member) \
     UNROLL \
-    for (int i = 0, r = 0, b = (member); i < ITEMS; i++, r++, b += r == (radix) ? TEAM : 0, r = r == (radix) ? 0 : r) \
-        if (i - r + (radix) <= ITEMS && ($fixed || b < LENGTH / (radix)))
+    for (int i = 0; i < ITEMS / (radix) * (radix); i++) \
+        for (int once = 1, r = i % (radix), b = butterfly_of(i / (radix), radix, member, p), \
+                 row = b + r * (LENGTH / (radix)); once; once = 0)
 // The gaps spread strided accesses over the banks.
 #define SHARED(row) shared[(row) + ((row) >> 4)]
 #define TABLE(at) ((__global const point_t *)table)[at]
@@ -50,6 +50,10 @@ INLINE place_t place_of(bool along, const parameters p) {
     return at;
 }
 
+INLINE int butterfly_of(int number, int radix, int member, const parameters p) {
+    return $fixed ? member + number * TEAM : LESSER(member + number * TEAM, LENGTH / radix - 1);
+}
+
 // Exact for numbers as small as a column's length, and quicker than an integer division.
 INLINE int phase_of(int b, int span) { return $fixed ? b % span : b - span * (int)((b + 0.5f) * (1.0f / span)); }
 
@@ -62,9 +66,70 @@ INLINE void put(__local point_t *shared, const point_t *v, const int radix, int 
 
 INLINE void take(__local const point_t *shared, __global const $S *table, point_t *v, const int radix, int span,
                  int member, const parameters p) {
-    EACH_ITEM(radix, member) {
-        v[i] = SHARED(b + r * (LENGTH / radix));
-        if (r) v[i] = times(v[i], TABLE(p.stage_twiddles + r * span + phase_of(b, span)));
+    table += p.stage_twiddles;
+    EACH_ITEM(radix, member) v[i] = r ? times(SHARED(row), TABLE(r * span + phase_of(b, span))) : SHARED(row);
+}
+
+INLINE void load(__global const $S<$source_dtype> *source, __global const $S *table, point_t *v, place_t at,
+                 const parameters p) {
+    // A twiddle is the product of three, which keeps their table small and their loads few.
+    point_t by_butterfly[ITEMS / FIRST], coarse[4], fine[4];
+    if ($merges) {
+        const index_t by_row = p.pass_twiddles + at.phase, by_point = by_row + LENGTH / FIRST * p.span;
+        EACH_ITEM(FIRST, at.member) {
+            if (!r) by_butterfly[i / FIRST] = TABLE(by_row + b * p.span);
+            else if (i < FIRST && r < 4) fine[r] = TABLE(by_point + r * p.span);
+            else if (i < FIRST && r % 4 == 0) coarse[r / 4] = TABLE(by_point + r * p.span);
+        }
+    }
+    const int given = p.source_rows + (at.butterfly < p.source_rest);
+    const index_t step = p.hop * p.inner;
+    source += (at.outer * p.source_length + at.butterfly) * p.inner + at.inner;
+    EACH_ITEM(FIRST, at.member) {
+        v[i] = 0;
+#if $hermitian
+        const index_t position = at.butterfly + row * p.hop, from = LESSER(position, p.points - position);
+        if (position < p.points && from < p.source_length)
+            v[i] = ((__global const point_t *)source)[(from - at.butterfly) * p.inner];
+#elif $paired
+        if (2 * row < given) v[i].x = source[2 * row * step];
+        if (2 * row + 1 < given) v[i].y = source[(2 * row + 1) * step];
+#elif $real_source
+        if (row < given) v[i].x = source[row * step];
+#else
+        if (row < given) v[i] = ((__global const point_t *)source)[row * step];
+#endif
+    }
+    if ($merges) {
+        EACH_ITEM(FIRST, at.member) {
+            const point_t partial = r < 4 ? by_butterfly[i / FIRST] : times(by_butterfly[i / FIRST], coarse[r / 4]);
+            v[i] = times(v[i], r % 4 ? times(partial, fine[r % 4]) : partial);
+        }
+        return;
+    }
+    EACH_ITEM(FIRST, at.member) {
+        const index_t position = at.butterfly + row * p.hop;
+        if ($hermitian) v[i].y = !position || 2 * position == p.points ? 0 : 2 * position < p.points ? v[i].y : -v[i].y;
+        v[i].y *= (real_t)p.source_sign;
+    }
+    if ($convolves && p.source_factors) EACH_ITEM(FIRST, at.member)
+        v[i] = times(v[i], TABLE(p.source_factors + LESSER(at.butterfly + row * p.hop, p.points)));
+}
+
+INLINE void store(__global $S<$output_dtype> *output, __global const $S *table, point_t *v, place_t at,
+                  const parameters p) {
+    const index_t first = (at.butterfly - at.phase) * LENGTH + at.phase, step = p.span * p.inner;
+    const int wanted = p.output_rows + (first < p.output_rest);
+    const real_t scale = TABLE(p.scale).x;
+    if ($convolves && p.output_factors) EACH_ITEM(LAST, at.member)
+        v[i] = times(v[i], TABLE(p.output_factors + LESSER(first + row * p.span, p.output_length)));
+    output += (at.outer * p.output_length + first) * p.inner + at.inner;
+    EACH_ITEM(LAST, at.member) if (row < wanted) {
+#if $real_output
+        output[row * step] = v[i].x * scale;
+#else
+        ((__global point_t *)output)[row * step] = v[i] * (point_t)(scale, scale * (real_t)p.output_sign);
+#endif
     }
 }
 
@@ -72,68 +137,43 @@ KERNEL $name($arguments) {
     $offsets
     __local point_t tile[$capacity];
     point_t v[ITEMS];
-    UNROLL
-    for (int i = 0; i < ITEMS; i++) v[i] = 0;
-
     place_t at = place_of(p.reads_along, p);
-    int radix = RADIX(0), rows = LENGTH / radix;
     if (at.live) {
-        source += at.outer * p.source_length * p.inner + at.inner;
-        EACH_ITEM(radix, at.member) {
-            const index_t position = at.butterfly + (b + r * rows) * p.hop;
-            const index_t from = $hermitian && 2 * position > p.points ? p.points - position : position;
-            if (position >= p.points || from >= p.source_length) continue;
-#if $real_source
-            v[i].x = source[from * p.inner];
-#else
-            v[i] = ((__global const point_t *)source)[from * p.inner];
-#endif
-            if ($hermitian) v[i].y = !from || 2 * from == p.points ? 0 : from == position ? v[i].y : -v[i].y;
-        }
-        UNROLL
-        for (int i = 0; i < ITEMS; i++) v[i].y *= (real_t)p.source_sign;
-        if (p.source_factors) EACH_ITEM(radix, at.member) {
-            v[i] = times(v[i], TABLE(p.source_factors + LESSER(at.butterfly + (b + r * rows) * p.hop, p.points)));
-        }
-        // A twiddle for each butterfly times one for each of its points keeps the table small.
-        if (p.span > 1) EACH_ITEM(radix, at.member) {
-            const index_t first = p.pass_twiddles + at.phase;
-            v[i] = times(v[i], times(TABLE(first + b * p.span), TABLE(first + (rows + r) * p.span)));
-        }
+        load(source, table, v, at, p);
+        BUTTERFLIES(v, FIRST);
+        if (STAGES > 1) put(tile + at.column * (int)p.pitch, v, FIRST, 1, at.member, p);
     }
-
-    const place_t last = STAGES > 1 && p.writes_along != p.reads_along ? place_of(p.writes_along, p) : at;
-    int span = 1;
+    if (STAGES > 1 && p.writes_along != p.reads_along) at = place_of(p.writes_along, p);
+    __local point_t *shared = tile + at.column * (int)p.pitch;
+    int span = FIRST;
 #if $fixed
     UNROLL
 #endif
-    for (int stage = 1; stage <= STAGES; stage++) {
-        WITH_RADIX(radix, butterflies(v, R))
-        if (stage == STAGES) break;
-        if (at.live) WITH_RADIX(radix, put(tile + at.column * (int)p.pitch, v, R, span, at.member, p))
+    for (int number = 1; number < STAGES - 1; number++) {
         barrier(CLK_LOCAL_MEM_FENCE);
-        at = last;
-        span *= radix;
-        radix = RADIX(stage);
-        if (at.live) WITH_RADIX(radix, take(tile + at.column * (int)p.pitch, table, v, R, span, at.member, p))
+        if (at.live) WITH_RADIX(RADIX(number), take(shared, table, v, R, span, at.member, p); BUTTERFLIES(v, R))
         barrier(CLK_LOCAL_MEM_FENCE);
+        if (at.live) WITH_RADIX(RADIX(number), put(shared, v, R, span, at.member, p))
+        span *= RADIX(number);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (at.live && STAGES > 1) {
+        take(shared, table, v, LAST, span, at.member, p);
+        BUTTERFLIES(v, LAST);
     }
 
-    if (!at.live) return;
-    const real_t scale = TABLE(p.scale).x;
-    const index_t first = (at.butterfly - at.phase) * LENGTH + at.phase;
-    rows = LENGTH / radix;
-    if (p.output_factors) EACH_ITEM(radix, at.member) {
-        v[i] = times(v[i], TABLE(p.output_factors + LESSER(first + (b + r * rows) * p.span, p.output_length)));
+#if $paired
+    // The even and odd points went in as the two parts. Their spectra are this one's Hermitian part and the rest.
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (at.live) EACH_ITEM(LAST, at.member) SHARED(row) = v[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    if (at.live && !at.member)
+        ((__global point_t *)output)[(at.outer * p.output_length + LENGTH) * p.inner + at.inner] =
+            (point_t)((v[0].x - v[0].y) * TABLE(p.scale).x, 0);
+    if (at.live) EACH_ITEM(LAST, at.member) {
+        const point_t mirrored = SHARED(row ? LENGTH - row : 0) * (point_t)(1, -1);
+        v[i] = (v[i] + mirrored + times(times_minus_i(v[i] - mirrored), TABLE(p.halves + row))) * $K(0.5);
     }
-    output += at.outer * p.output_length * p.inner + at.inner;
-    EACH_ITEM(radix, at.member) {
-        const index_t position = first + (b + r * rows) * p.span;
-        if (position >= p.output_length) continue;
-#if $real_output
-        output[position * p.inner] = v[i].x * scale;
-#else
-        ((__global point_t *)output)[position * p.inner] = v[i] * (point_t)(scale, scale * (real_t)p.output_sign);
 #endif
-    }
+    if (at.live) store(output, table, v, at, p);
 }
