@@ -96,7 +96,7 @@ def eigvalsh(a: Any, UPLO: str = "L") -> Array:
 
 
 def eig(a: Any) -> EigResult:
-    """Eigenvalues and eigenvectors. They are real if the matrices and all the eigenvalues are."""
+    """Eigenvalues and eigenvectors. They are real where the installed NumPy's are."""
     matrices = as_matrices(a, square=True)
     return EigResult(*_general_eigen(np.linalg.eig, matrices, matrices.shape[-1:], matrices.shape[-2:]))
 
@@ -109,7 +109,8 @@ def eigvals(a: Any) -> Array:
 
 def _general_eigen(function: Callable[..., Any], a: Node, *shapes: Shape) -> list[Array]:
     results = _lapack(function, a, *[(shape, np.result_type(a.dtype, 1j)) for shape in shapes])
-    if a.dtype.kind == "c" or results[0].numpy().imag.any():
+    # From version 2.5 on, NumPy leaves them complex.
+    if np.iscomplexobj(np.linalg.eigvals(np.ones((1, 1), a.dtype))) or results[0].numpy().imag.any():
         return results
     return [each.real.copy() for each in results]
 

@@ -35,6 +35,8 @@ def multi_dot(arrays: Sequence[Any], *, out: Any = None) -> Array:
     """The product of matrices, in the cheapest order. The first and the last may be vectors."""
     if len(arrays) < 2:
         raise ValueError("Expecting at least two arrays.")
+    if len(arrays) == 2:
+        return products.dot(arrays[0], arrays[1], out=out)
     first, *middle, last = map(wrap, as_nodes(*arrays))
     chain = [first[None] if first.ndim == 1 else first, *middle, last[:, None] if last.ndim == 1 else last]
     if wrong := [each.ndim for each in chain if each.ndim != 2]:
