@@ -26,6 +26,9 @@ def conjugate_gradient(xp, source, tolerance):
         solution += length * direction
         residual -= length * image
         squares, previous = xp.sum(residual * residual), squares
+        if xp is ha:
+            # Nothing reads the solution until the end. Keeping it up to date gives every step the same kernels.
+            ha.eval(solution, residual, squares)
         direction[...] = residual + squares / previous * direction
         steps += 1
     return solution, steps
