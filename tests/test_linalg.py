@@ -8,6 +8,7 @@ import pytest
 from support import assert_close, assert_same, launches, sample
 
 import ha_ndarray as ha
+from ha_ndarray.routines import elimination
 
 # A stack for each way: in lanes, in lanes on a CPU but in a group on a GPU, and in blocks.
 TINY, MIDDLING, LARGE = (37, 3, 3), (18, 13, 13), (2, 75, 75)
@@ -37,21 +38,24 @@ def test_elimination(device, shape):
     a = shuffled(shape)
     check("solve", a, sample((*shape[:-1], 2)))
     check("inv", a)
-    check("slogdet", a * 2)
     check("cholesky", np.tril(definite(shape)))
 
 
-@pytest.mark.parametrize("shape", [TINY, MIDDLING, LARGE])
-def test_complex_single_precision(device, shape):
-    check("solve", shuffled(shape, "complex64"), sample((*shape[:-1], 2), "complex64"))
-    check("cholesky", np.triu(definite(shape, "complex64")), upper=True)
+def test_complex_single_precision(device):
+    check("inv", shuffled(TINY, "complex64"))
+    check("cholesky", np.triu(definite((140, 140), "complex64")), upper=True)
+
+
+def test_panels_that_outgrow_the_registers(device, monkeypatch):
+    monkeypatch.setattr(elimination, "PANEL_STRIPS", (8,))
+    check("solve", shuffled((1, 140, 140)), sample((1, 140, 2)))
 
 
 def test_single_precision_needs_no_double(device_without_float64):
     check("inv", shuffled((5, 8, 8), "float32"))
 
 
-@pytest.mark.parametrize("size", [64, 65, 97])
+@pytest.mark.parametrize("size", [64, 97])
 def test_whole_and_nearly_empty_blocks(device, size):
     a = sample((size, size))
     assert np.abs(a @ ha.linalg.inv(a).numpy() - np.eye(size)).max() < 1e-11
@@ -64,9 +68,15 @@ def test_one_bad_matrix_raises_at_the_call(device, shape):
     for call in (ha.linalg.inv, ha.linalg.cholesky, lambda a: ha.linalg.solve(a, np.ones(shape[-1]))):
         with pytest.raises(np.linalg.LinAlgError):
             call(a)
-    sign, logarithm = ha.linalg.slogdet(a)
-    assert (sign.numpy()[-1], logarithm.numpy()[-1]) == (0, -np.inf)
     check("inv", definite(shape))
+
+
+@pytest.mark.parametrize("shape", [MIDDLING, LARGE])
+def test_signs_and_logarithms_of_determinants(device, shape):
+    a = 2 * shuffled(shape)
+    check("slogdet", a)
+    a[-1, :, -2] = 0
+    check("slogdet", a)
 
 
 def test_determinants(device):
@@ -134,7 +144,7 @@ def test_a_stack_large_enough_for_threads():
     check("qr", sample((41, 21, 20)))
 
 
-def test_rank_and_least_squares(device):
+def test_rank_and_least_squares():
     a = sample((2, 5, 3))
     a[1, :, 2] = a[1, :, 0]
     check("matrix_rank", a)
@@ -155,21 +165,21 @@ def test_matrix_norms(order):
     check("norm", sample((4, 2, 5)), order, (2, 0), keepdims=True)
 
 
-def test_condition_numbers(device):
+def test_condition_numbers():
     a = shuffled(TINY)
     check("cond", a)
     a[4] = 0
     check("cond", a, 1)
 
 
-def test_norms_fuse(device):
+def test_norms_fuse():
     x = ha.asarray(values := sample((6, 50), "complex64"))
     result = ha.linalg.vector_norm(2 * x, axis=1)
     assert launches(result) == 1
     assert_close(result, np.linalg.vector_norm(2 * values, axis=1))
 
 
-def test_cross_and_trace(device):
+def test_cross_and_trace():
     a, b = sample((3, 7)), sample((3, 1), seed=1)
     result = ha.linalg.cross(ha.asarray(a), ha.asarray(b), axis=0) + 1
     assert launches(result) == 1

@@ -23,8 +23,11 @@ GPU_LANE_COLUMNS = 16  # more right-hand sides are better shared among threads
 CPU_LANE_SIZE = 32
 CPU_FEWEST_MATRICES = 16  # LAPACK is done with fewer before a kernel has started
 GROUP_CLASSES = ((32, 560), (64, 1100), (128, 2200), (256, 1 << 14))  # threads, and the elements that they share
-NVIDIA_PANEL_THREADS = 1024  # one group streams a tall panel, so it needs all the loads in flight that it can get
-PANEL_ROWS_PER_THREAD = 2
+NVIDIA_PANEL_THREADS = 512  # with PANEL_THREAD_BYTES each, they fill half of a compute unit's registers
+PANEL_THREAD_BYTES = 256  # of a strip of the panel that a thread keeps in registers
+PANEL_STRIPS = (8, 4, 2)  # columns; a narrower strip lets a taller panel fit
+TRIANGLE_THREADS = 64
+CHOLESKY_BAND = 128  # rows that are finished before the rest of the matrix is updated, with one deeper product
 
 _BLOCK = 32
 _GROUP_SPARE_BYTES = 3072  # local memory for the pivots and the factors of a column
@@ -109,7 +112,9 @@ class _Planner:
 
     def _in_groups(self, a: Operand, result: Operand, strides: tuple[int, int, int], size: int) -> None:
         needed = size * (size + self.columns | 1)
-        threads, capacity = next(each for each in GROUP_CLASSES if needed <= each[1])
+        # With a compute unit for each matrix there is no reason to spare threads.
+        classes = GROUP_CLASSES if self.count > self.work.target.compute_units else GROUP_CLASSES[-1:]
+        threads, capacity = next(each for each in classes if needed <= each[1])
         capacity = min(capacity, self._room())
         self._launch(
             "group",
@@ -129,11 +134,16 @@ class _Planner:
         self.swaps = self.work.scratch((count, size), INT32)
         groups = ceil_div(count * width * size, self.threads)
         self._launch("arrange", {"a": self.a, "b": self.b}, {"working": self.working}, groups, {})
-        for start in range(0, size, _BLOCK):
-            stop = min(start + _BLOCK, size)
-            self._factor_block(start, stop)
-            self._solve_block(start, stop, backward=False)
-            self._update(range(start, stop), range(stop, size), range(stop, width))
+        # Pivoting may bring up any row, so it needs them all up to date.
+        height = CHOLESKY_BAND if self.task is Task.CHOLESKY else size
+        for top in range(0, size, height):
+            bottom = min(top + height, size)
+            for start in range(top, bottom, _BLOCK):
+                stop = min(start + _BLOCK, size)
+                self._factor_block(start, stop)
+                self._solve_block(start, stop, backward=False)
+                self._update(range(start, stop), range(stop, bottom), range(stop, width))
+            self._update(range(top, bottom), range(bottom, size), range(bottom, width))
         for start in reversed(range(0, size, _BLOCK)):
             self._solve_block(start, size, backward=True)
             self._update(range(start, min(start + _BLOCK, size)), range(start), range(size, width))
@@ -146,18 +156,23 @@ class _Planner:
             block = self._part(range(start, stop), range(start, stop))
             self._in_groups(block, block, (self.width * self.size, 1, self.size), stop - start)
             return
-        target = self.work.target
-        tall = self.size - start > PANEL_ROWS_PER_THREAD * self.threads and self.count <= target.compute_units
-        # A complex strip would not fit in the registers of so many threads.
-        threads = NVIDIA_PANEL_THREADS if target.nvidia and tall and self.dtype != dtypes.COMPLEX128 else self.threads
+        threads, height = self.threads, self.size - start
+        if self.work.target.nvidia and self.size > threads and self.count <= self.work.target.compute_units:
+            threads = NVIDIA_PANEL_THREADS
+        shapes = [(strip, PANEL_THREAD_BYTES // (strip * self.dtype.itemsize)) for strip in PANEL_STRIPS]
+        if self.size <= threads:
+            shapes = [(PANEL_STRIPS[0], 1)]
+        strip, rows = next((each for each in shapes if each[1] * threads >= height), shapes[0])
         writes = {"working": self.working, "swaps": self.swaps, "failed": self.failed}
-        self._launch("panel", {}, writes, self.count, {"start": start}, group_size=threads)
+        shape: dict[str, Any] = {"strip": strip, "rows": rows, "too_tall": rows * threads < height}
+        self._launch("panel", {}, writes, self.count, {"start": start}, threads, **shape)
 
     def _solve_block(self, start: int, first: int, backward: bool) -> None:
-        if groups := ceil_div(self.width - first, self.threads // _BLOCK):
+        threads = min(self.threads, TRIANGLE_THREADS)
+        if groups := ceil_div(self.width - first, threads):
             fields = {"start": start, "first": first, "groups": groups}
             reads, writes = {"swaps": self.swaps}, {"working": self.working}
-            self._launch("triangle", reads, writes, self.count * groups, fields, backward=backward)
+            self._launch("triangle", reads, writes, self.count * groups, fields, threads, backward=backward)
 
     def _update(self, block: range, rows: range, columns: range) -> None:
         if rows and columns:
@@ -183,11 +198,14 @@ class _Planner:
     ) -> None:
         numbers = fill(
             "routines/elimination/numbers",
-            **{task.value: int(task is self.task) for task in Task},
+            # Determinants share the solvers' costliest programs.
+            pivots=int(self.task is Task.PIVOTS and template not in ("panel", "triangle")),
+            cholesky=int(self.task is Task.CHOLESKY),
             block=_BLOCK,
             in_lanes=int(in_lanes),
             is_complex=int(self.dtype.kind == "c"),
         )
+        sizes = {"count": self.count, "size": self.size, "columns": self.columns, "width": self.width}
         self.work.launch(
             f"elimination/{template}",
             self.dtype,
@@ -195,7 +213,7 @@ class _Planner:
             writes=writes,
             groups=groups,
             seconds=self.seconds / ceil_div(self.size, _BLOCK),
-            fields={"count": self.count, "size": self.size, "columns": self.columns, "width": self.width, **fields},
+            fields={**sizes, "inverts": self.task is Task.INVERT, **fields},
             numbers=numbers,
             group_size=group_size or self.threads,
             **options,
@@ -208,7 +226,8 @@ class _Subtracting(Workspace):
     prelude = "routines/elimination/subtract"
 
     def __init__(self, work: Workspace, minuend: Operand) -> None:
-        self.target, self.steps, self._minuend = work.target, work.steps, minuend
+        super().__init__(work._graph, None)
+        self.steps, self._minuend = work.steps, minuend
 
     def launch(self, template: str, dtype: DType, **options: Any) -> None:
         (_, rows, _), (matrix_stride, row_stride, _), _ = self._minuend.layout

@@ -10,6 +10,6 @@ KERNEL $name($arguments) {
     if (matrix >= p.count) return;
     a += matrix * p.size * p.size;
     b += (matrix * p.size + i) * (p.width - p.size);
-    if (c >= p.size) working[at] = SOLVE ? b[c - p.size] : from_real(i == c - p.size);
+    if (c >= p.size) working[at] = p.inverts ? from_real(i == c - p.size) : b[c - p.size];
     else working[at] = CHOLESKY && i < c ? conjugated(a[c * p.size + i]) : a[i * p.size + c];
 }

@@ -20,7 +20,7 @@ KERNEL $name($arguments) {
     result += get_group_id(0) * (CHOLESKY ? p.matrix_stride : PIVOTS ? size : size * columns);
     EACH_ROW(i, 0, size) {
         EACH_COLUMN(c, 0, size) M(i, c) = a[i * p.row_stride + c * p.column_stride];
-        EACH_COLUMN(c, 0, columns) M(i, size + c) = SOLVE ? b[i * columns + c] : from_real(i == c);
+        EACH_COLUMN(c, 0, columns) M(i, size + c) = p.inverts ? from_real(i == c) : b[i * columns + c];
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 

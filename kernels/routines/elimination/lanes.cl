@@ -3,7 +3,6 @@
 $numbers
 
 #define SIZE ((int)$size)
-#define EACH(i, first, stop) UNROLL for (int i = (first); i < (stop); i++)
 #define PARTS (1 + $is_complex)
 
 typedef union { number_t number; $S<real> part[PARTS][WIDTH]; } lanes_t;
@@ -27,7 +26,7 @@ INLINE void deposit(__global $S *to, const index_t *starts, number_t value) {
 KERNEL $name($arguments) {
     $offsets
     const index_t first = get_global_id(0) * p.run, stop = LESSER(first + p.run, p.count);
-    const int columns = SOLVE ? p.columns : PIVOTS ? 1 : SIZE;
+    const int columns = CHOLESKY ? SIZE : PIVOTS ? 1 : p.columns;
     mask_t failure = 0;
     for (index_t matrix = first; matrix < stop; matrix += WIDTH) {
         // Spare lanes repeat the last matrix.
@@ -76,7 +75,8 @@ KERNEL $name($arguments) {
         #pragma unroll 1
         for (int c = 0; c < (PIVOTS ? 0 : columns); c++) {
             number_t x[$capacity];
-            EACH(i, 0, SIZE) x[i] = SOLVE ? fetch(b + i * columns + c, in_result) : from_real(($S<real>)(i == c));
+            if (p.inverts) EACH(i, 0, SIZE) x[i] = from_real(($S<real>)(i == c));
+            else EACH(i, 0, SIZE) x[i] = fetch(b + i * columns + c, in_result);
             EACH(j, 0, SIZE) {
                 EACH(i, j + 1, SIZE) SWAP(swaps[j] == (real_t)(i), x[j], x[i])
                 EACH(i, j + 1, SIZE) x[i] = less_product(x[i], m[i][j], x[j]);

@@ -1,10 +1,9 @@
 // The arithmetic of elimination, alike for real and complex numbers, and for one matrix or one in each lane.
 
-#define SOLVE $solve
-#define INVERT $invert
 #define PIVOTS $pivots
 #define CHOLESKY $cholesky
 #define BLOCK $block
+#define EACH(i, first, stop) UNROLL for (int i = (first); i < (stop); i++)
 
 #if $in_lanes
 #define WIDTH $N
@@ -58,3 +57,9 @@ INLINE number_t as_divisor(number_t pivot) { return either(size_of(pivot) == 0, 
 INLINE mask_t fails(number_t pivot) { return CHOLESKY ? real_of(pivot) <= 0 : size_of(pivot) == 0; }
 
 INLINE void report_failure(__global $S *failed) { *(__global $S<real> *)failed = 1; }
+
+// The row whose element ends up in `row`, when each row `j` of a range in turn changes places with `swapped[j]`.
+INLINE int origin_of(int row, __local const int *swapped, int first, int stop) {
+    for (int j = stop - 1; j >= first; j--) row = row == j ? swapped[j] : row == swapped[j] ? j : row;
+    return row;
+}
