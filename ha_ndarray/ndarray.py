@@ -95,6 +95,7 @@ class Array(Cell):
     """A lazy n-dimensional array on an OpenCL device. Make one with `asarray` or another creation function."""
 
     __slots__ = ("__weakref__",)
+    __array_priority__ = 1.0  # above NumPy's arrays, below the containers that wrap arrays
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         raise TypeError("make an Array with ha.asarray, ha.zeros or another creation function")
@@ -227,6 +228,8 @@ class Array(Cell):
         return np.asarray(self.numpy(), dtype)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        if any(map(dispatch.has_own_ufuncs, (*inputs, *options.get("out", ())))):
+            return NotImplemented
         if ufunc in ops.BY_UFUNC and method in ufunc_methods.BY_NAME:
             return wrap_results(ufunc_methods.BY_NAME[method](ops.BY_UFUNC[ufunc], *inputs, **options))
         if method == "__call__" and ufunc in gufuncs.CORE_RANKS:

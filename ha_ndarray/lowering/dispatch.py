@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.cells import Cell
+from ..traced import Traced
 
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
@@ -34,6 +35,11 @@ def counterpart(function: Callable[..., Any]) -> Callable[..., Any] | None:
 def understands(types: Collection[type]) -> bool:
     """False if an argument is another library's array, or carries more than values, as a masked array does."""
     return all(issubclass(kind, Cell) or kind in (np.ndarray, np.memmap) for kind in types)
+
+
+def has_own_ufuncs(operand: Any) -> bool:
+    """Whether it is another library's array. One of Dask's or xarray's would be computed or lose its labels here."""
+    return hasattr(operand, "__array_ufunc__") and not isinstance(operand, Cell | np.ndarray | Traced)
 
 
 def missing(module: str, name: str) -> AttributeError:
