@@ -114,6 +114,12 @@ def test_generators_continue_spawn_and_pickle():
     assert len({float(each.random()) for each in [rng, *rng.spawn(3)]}) == 4
 
 
+def test_a_numpy_bit_generator_seeds_a_new_stream_each_time():
+    bits = np.random.PCG64(3)
+    first, second, again = (ha.random.default_rng(each).random(4).tolist() for each in (bits, bits, np.random.PCG64(3)))
+    assert first == again != second
+
+
 def test_a_monte_carlo_mean_stores_no_draws():
     rng = ha.random.default_rng(8)
     x, y = rng.random(4_000_000), rng.random(4_000_000)

@@ -137,5 +137,5 @@ class Generator(Source):
 
 
 def default_rng(seed: Any = None, *, device: Any = None) -> Generator:
-    """A generator from a seed: None, an integer, several, or NumPy's `SeedSequence`. A generator passes through."""
+    """A generator from None, integers, or NumPy's `SeedSequence` or `BitGenerator`. A generator passes through."""
     return seed if isinstance(seed, Generator) else Generator(seed, device=device)

@@ -36,6 +36,8 @@ class Source:
     """The bits, and the draws made straight from them, on `device`, or else on whichever is the default at the time."""
 
     def __init__(self, seed: Any = None, *, device: Any = None) -> None:
+        if isinstance(seed, np.random.BitGenerator):
+            seed = seed.random_raw(4)
         self._seed = seed if isinstance(seed, np.random.SeedSequence) else np.random.SeedSequence(seed)
         key, self._counter = self._seed.generate_state(2, np.uint64).tolist()
         self._key = key % 2**32
