@@ -22,6 +22,7 @@ LAYERS = [
     {"api"},
     {"fft", "jitting", "lib", "linalg", "testing"},
     {"polynomials", "random"},
+    {"dask"},
     {"__init__"},
     {"__main__"},
 ]
@@ -29,18 +30,18 @@ RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 MODULES = sorted(path.relative_to(PACKAGE) for path in PACKAGE.rglob("*.py"))
 
 
-def imports_of(module):
-    """The top-level part of the package, or else the library, that each import names."""
+def imports_of(module, level):
+    """The first part of each name that is imported with `level` leading dots."""
     for node in ast.walk(ast.parse((PACKAGE / module).read_text())):
-        if isinstance(node, ast.Import):
-            yield from (alias.name.partition(".")[0] for alias in node.names)
-        elif isinstance(node, ast.ImportFrom) and node.level in (0, len(module.parts)):
-            names = [node.module] if node.module else [alias.name for alias in node.names]
+        if isinstance(node, ast.Import | ast.ImportFrom) and getattr(node, "level", 0) == level:
+            names = [node.module] if getattr(node, "module", None) else [alias.name for alias in node.names]
             yield from (name.partition(".")[0] for name in names)
 
 
 def test_modules_import_only_the_layers_above_them():
     for module in MODULES:
-        layer, imported = module.parts[0].removesuffix(".py"), set(imports_of(module))
-        assert not {name for name in imported if RANK.get(name, -1) >= RANK[layer]}, module
-        assert "pyopencl" not in imported or layer == "runtime"
+        layer = module.parts[0].removesuffix(".py")
+        ours, libraries = set(imports_of(module, len(module.parts))), set(imports_of(module, 0))
+        assert not {name for name in ours if RANK.get(name, -1) >= RANK[layer]}, module
+        assert "pyopencl" not in libraries or layer == "runtime"
+        assert layer == "dask" or not {"dask", "distributed"} & (ours | libraries), module

@@ -65,13 +65,21 @@ def find(wanted: "Device | str | None") -> Device:
         return _default or default_device()
     if not isinstance(wanted, str):
         raise TypeError(f"a device is one of ha.devices(), 'cpu', 'gpu' or part of a name, not {wanted!r}")
+    return matching(wanted)[0]
+
+
+def matching(wanted: str) -> list[Device]:
+    """The devices that `find` chooses from, the best first. There is at least one."""
     known, text = devices(), wanted.strip().lower()
     if not known:
         raise DeviceError(f"no OpenCL device was found. {INSTALL_HINT}")
-    for device in known:
-        if device.kind == text if text in ("cpu", "gpu") else text in f"{device.name} {device.runtime}".lower():
-            return device
-    raise ValueError(f"no device matches {wanted!r}; this machine has {known}")
+    if text in ("cpu", "gpu"):
+        found = [device for device in known if device.kind == text]
+    else:
+        found = [device for device in known if text in f"{device.name} {device.runtime}".lower()]
+    if not found:
+        raise ValueError(f"no device matches {wanted!r}; this machine has {known}")
+    return found
 
 
 def default_device() -> Device:

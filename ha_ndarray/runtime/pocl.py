@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -47,10 +47,14 @@ def starting() -> Iterator[None]:
     # Read at each launch. Otherwise every new grid size is a hidden compile.
     os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
     settings = {"POCL_DEVICES": "pthread basic", "POCL_CACHE_DIR": _new_work_folder(), "POCL_SIGFPE_HANDLER": "0"}
-    if sys.platform == "linux":
-        settings["POCL_MAX_PTHREAD_COUNT"] = str(len(os.sched_getaffinity(0)))
-    with opencl.default_environment(**settings):
+    with opencl.default_environment(**settings), threads_limited_to(sys.maxsize):
         yield
+
+
+def threads_limited_to(count: int) -> AbstractContextManager[None]:
+    """If PoCL starts within this, it takes at most `count` of the cores that the process may use."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return opencl.default_environment(POCL_MAX_PTHREAD_COUNT=str(min(count, cores)))
 
 
 def _new_work_folder() -> str:
