@@ -1,10 +1,13 @@
 import dataclasses
 import functools
+import os
 
 import hypothesis
 import pytest
 
 import ha_ndarray as ha
+
+os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it once, when it is first imported
 
 hypothesis.settings.register_profile(
     "seeded",
