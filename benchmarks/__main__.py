@@ -3,7 +3,7 @@ import os
 
 import ha_ndarray as ha
 
-from . import analysis, elementwise, libraries, memory, products, replays, report, solvers, startup, timing
+from . import analysis, chunks, elementwise, libraries, memory, products, replays, report, solvers, startup, timing
 
 SUITES = (
     "elementwise",
@@ -16,6 +16,7 @@ SUITES = (
     "whole",
     "transfers",
     "startup",
+    "dask",
     "memory",
 )
 
@@ -56,6 +57,8 @@ def main():
             continue
         if suite == "startup":
             rows = startup.rows(device.kind)
+        elif suite == "dask":
+            rows = chunks.rows(4 * size, options.match)
         else:
             cases = large[suite](size) if suite in large else others[suite]()
             rows = [timing.measure(case, loaded) for case in cases if options.match in case.name]
