@@ -5,6 +5,14 @@
 #define PANEL (2 * $N)
 #define PANELS ($tile_columns / PANEL)
 
+// Brings in a later row while others are summed. It does not fault on an address past the end.
+INLINE void prefetch_row(__global const $M *row, index_t stride, int terms) {
+#ifdef __clang__
+    KEEP_LOOP
+    for (int term = 0; term < terms && stride == 1; term += 64 / sizeof($M)) __builtin_prefetch(row + term);
+#endif
+}
+
 INLINE void pack(__local $T (*panels)[$depth][2], __global const $M *from, index_t outer, index_t inner, int columns, int terms) {
     const int vectors = (columns + PANEL - 1) / PANEL * 2, adjacent = outer == 1 ? columns / $N : 0;
     for (int term = 0; term < terms; term++) {
@@ -27,6 +35,7 @@ KERNEL $name($arguments) {
     for (index_t number = first; number < LESSER(first + p.run, p.tiles); number++) {
         $product_tile tile;
         $place_tile(tile, number, $tile_rows, $tile_columns, $batch_axes)
+        const int panel_count = (tile.columns + PANEL - 1) / PANEL;
         for (index_t done = 0; done < tile.depth; done += $depth) {
             const int terms = LESSER($depth, tile.depth - done);
             const bool last = done + terms == tile.depth;
@@ -40,7 +49,9 @@ KERNEL $name($arguments) {
                 __global const $M *lines[ROWS];
                 #pragma unroll
                 for (int r = 0; r < ROWS; r++) lines[r] = a + tile.a + done * p.a_inner + (top + LESSER(r, rows - 1)) * p.a_outer;
-                for (int panel = 0; panel * PANEL < tile.columns; panel++) {
+                for (int panel = 0; panel < panel_count; panel++) {
+                    KEEP_LOOP
+                    for (int r = panel; r < ROWS; r += panel_count) prefetch_row(lines[0] + (ROWS + r) * p.a_outer, p.a_inner, terms);
                     $T sums[ROWS][2];
                     #pragma unroll
                     for (int s = 0; s < 2 * ROWS; s++) sums[s / 2][s % 2] = $zero();

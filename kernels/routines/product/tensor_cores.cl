@@ -93,7 +93,7 @@ INLINE void load_block($fragment *words, uint first, int block, int step, bool o
 
 #if SPLITS
 #define SCALE 0x1p23f  // makes every head and tail a normal number, at no cost
-#define SPAN (A_BLOCKS * B_BLOCKS > 16 ? 1 : 2)  // steps in a total; the largest tile has registers for one
+#define SPAN 2  // steps whose total the tensor cores add up
 #define CHAINS LESSER(4, B_BLOCKS)  // totals in flight, as an mma takes as long as starting four
 
 // Veltkamp's split: the sum of a number and 2^13 times itself loses just the bits of its tail.
@@ -105,14 +105,15 @@ INLINE void split(uint *words, uint *tails) {
     }
 }
 
-INLINE void add_slice($S sums[A_BLOCKS][B_BLOCKS][4], uint a_at, uint b_at) {
+INLINE void add_slice($S sums[A_BLOCKS][B_BLOCKS][4], uint a_at, uint b_at, int rows) {
     EACH(span, DEPTH / STEP / SPAN) {
         uint y[SPAN][2 * B_BLOCKS], y_tail[SPAN][2 * B_BLOCKS];
         EACH(j, B_BLOCKS / 2) EACH(k, SPAN) {
             load_block(y[k] + 4 * j, b_at, j, span * SPAN + k, true, B_SLICE);
             split(y[k] + 4 * j, y_tail[k] + 4 * j);
         }
-        EACH(i, A_BLOCKS) {
+        // The test also keeps the compiler from spending all its registers on loading later blocks early.
+        EACH(i, A_BLOCKS) if (16 * i < rows) {
             uint x[SPAN][4], x_tail[SPAN][4];
             EACH(k, SPAN) {
                 load_block(x[k], a_at, i, span * SPAN + k, false, A_SLICE);
@@ -143,7 +144,7 @@ INLINE void add_slice_plainly($S sums[A_BLOCKS][B_BLOCKS][4], __local const $M *
     }
 }
 #else
-INLINE void add_slice($S sums[A_BLOCKS][B_BLOCKS][4], uint a_at, uint b_at) {
+INLINE void add_slice($S sums[A_BLOCKS][B_BLOCKS][4], uint a_at, uint b_at, int rows) {
     EACH(k, DEPTH / STEP) {
         $fragment x[4], y[2 * B_BLOCKS];
         EACH(j, B_BLOCKS / 2) load_block(y + 4 * j, b_at, j, k, true, B_SLICE);
@@ -165,7 +166,6 @@ KERNEL $name($arguments) {
     $place_tile(tile, get_group_id(0), $tile_rows, $tile_columns, $batch_axes)
     const int warp = (uint)get_local_id(0) / 32, lane = (uint)get_local_id(0) % 32;
     const int top = warp / WARPS_ACROSS * $item_rows, left = warp % WARPS_ACROSS * $item_columns;
-    const bool idle = top >= tile.rows || left >= tile.columns;
 
     $S sums[A_BLOCKS][B_BLOCKS][4];
 #define SUM_TILE(add) { \
@@ -190,12 +190,12 @@ KERNEL $name($arguments) {
         from_b.from += from_b.advance; \
         __asm__ volatile("cp.async.commit_group;" ::: "memory"); \
         stage = stage == STAGES - 1 ? 0 : stage + 1; \
-        if (done >= 0 && !idle) add; \
+        if (done >= 0) add; \
     } \
 }
     const uint a_at = first_block(shared.slices[0], top, false, A_SLICE);
     const uint b_at = first_block(shared.slices[0] + A_SIZE, left, true, B_SLICE);
-    SUM_TILE(add_slice(sums, a_at + stage * STAGE_BYTES, b_at + stage * STAGE_BYTES))
+    SUM_TILE(add_slice(sums, a_at + stage * STAGE_BYTES, b_at + stage * STAGE_BYTES, tile.rows - top))
 #if SPLITS
     __local int unsplit;
     bool failed = false;
