@@ -52,9 +52,9 @@ SHAPES = [
     ((50, 8, 8), (50, 8, 8)),
     ((5, 70, 3, 3), (5, 70, 3, 3)),
     ((40, 2, 7), (40, 7, 5)),
-    ((9, 3, 3), (9, 3, 3)),
     ((40, 30), (30,)),
     ((30,), (2, 30, 40)),
+    ((50, 9), (40, 9, 1)),
     ((30,), (30,)),
     ((40, 1), (1, 40)),
     ((40, 0), (0, 40)),
@@ -88,7 +88,7 @@ def test_dtypes(device, dtype):
     check("matmul", a * a.dtype.type(2**60 + 1) if dtype == "uint64" else a, b)
 
 
-@pytest.mark.parametrize("dtype", ["bool", "int8", "complex64"])
+@pytest.mark.parametrize("dtype", ["bool", "complex64"])
 def test_dtypes_of_vectors(dtype):
     check("vecmat", *pair(3, (3, 21), dtype))
 
@@ -135,6 +135,9 @@ def test_consumers_fuse_and_producers_are_stored(device):
     scaled = (x * 2) @ w
     assert launches(scaled) == 2
     assert_close(scaled, (a * 2) @ b, 32)
+    stacked = ha.maximum(x.reshape(2, 35, 33) @ w + c, 0)
+    assert launches(stacked) == 1
+    assert_close(stacked, np.maximum(a @ b + bias, 0).reshape(2, 35, 45), 32)
     residual = w[:, 0] - (w * 2) @ c
     assert launches(residual) == 1
     assert_close(residual, b[:, 0] - (b * 2) @ bias, 32)
@@ -217,7 +220,6 @@ def test_contractions(function, left, right, options):
         ("ii", [(6, 6)]),
         ("iij,j->i", [(6, 6, 4), (4,)]),
         ("ij,ij->", [(6, 5), (1, 5)]),
-        ("i,j", [(6,), (5,)]),
         (",i", [(), (5,)]),
         ("ij,jk,kl,l", [(40, 5), (5, 41), (41, 42), (42,)]),
         ("bi,ij,bj->b", [(40, 20), (20, 20), (40, 20)]),

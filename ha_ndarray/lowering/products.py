@@ -11,7 +11,7 @@ from .. import dtypes, ops
 from ..engine.cells import view
 from ..engine.evaluate import lock
 from ..graph import BUFFER, VIEW, Kind, Node, view_layout
-from ..layout import Layout, Shape, broadcast, composed, contiguous
+from ..layout import Layout, Shape, broadcast, composed, contiguous, reshaped
 from ..routines.blas_product import BlasProduct, suits_blas
 from ..routines.product import Product
 from ..routines.product_tiles import Extents, chunk_length
@@ -58,6 +58,11 @@ def _stacked_product(a: Node, b: Node, batch: Shape) -> Node:
     (rows, depth), columns, dtype, target = a.shape[-2:], b.shape[-1], a.dtype, a.device.target
     shape, count = (*batch, rows, columns), math.prod(batch)
     shared = b.size == depth * columns
+    # Many vectors or matrices that meet the same matrix make one product.
+    if count > 1 and columns == 1 and not shared and a.size == rows * depth:
+        return _stacked_product(relaid(b, views.matrix_transpose), relaid(a, views.matrix_transpose), batch)
+    if count > 1 and shared and a.size and reshaped(_layout(a), (count * rows, depth)):
+        return _stacked_product(reshape(a, (count * rows, depth)), reshape(b, (depth, columns)), ())
     extents = Extents(1, count * rows, columns, depth) if shared else Extents(count, rows, columns, depth)
     thin = is_thin(extents, target)
     # A CPU would convert half precision again at each use.
