@@ -16,7 +16,7 @@ ITEMS = 16  # points that a thread holds
 RADICES = (16, 8, 4, 2, 3, 5, 7, 11, 13)  # a length with any other prime factor takes Bluestein's convolution
 SECTOR_BYTES = 32  # the shortest run of a strided access that wastes no bandwidth
 FEWEST_THREADS = 32
-ROW_THREADS = 128  # for rows that need no more; small groups overlap their waits better
+ROW_THREADS = 128  # for rows that keep them all busy; small groups overlap their waits better
 
 _BANKS = 16
 
@@ -119,7 +119,7 @@ def recipe(points: int, inner: int, dtype: DType, target: Target) -> Recipe:
         passes = tuple(Pass(length, math.prod(lengths[:at])) for at, length in enumerate(lengths))
         if max(each.team for each in passes) * (min(inner, sector) if parts == 1 else sector) <= threads:
             break
-    if inner == parts == 1 and passes[0].team <= ROW_THREADS:
+    if inner == parts == 1 and ROW_THREADS % passes[0].team == 0:
         threads = min(threads, ROW_THREADS)
     return Recipe(points, total, passes, threads)
 

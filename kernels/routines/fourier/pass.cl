@@ -18,7 +18,7 @@ $butterflies
 #define WITH_RADIX(radix, call) switch (radix) { $cases }
 
 // A thread holds whole butterflies: item `i` is point `r` of butterfly `b`, which is `row` of the column.
-// Spare butterflies repeat the last one, which saves branches.
+// Spare butterflies repeat the last one, which saves branches; only their stores are left out.
 #define EACH_ITEM(radix, member) \
     UNROLL \
     for (int i = 0; i < ITEMS / (radix) * (radix); i++) \
@@ -124,7 +124,7 @@ INLINE void store(__global $S<$output_dtype> *output, __global const $S *table, 
     if ($convolves && p.output_factors) EACH_ITEM(LAST, at.member)
         v[i] = times(v[i], TABLE(p.output_factors + LESSER(first + row * p.span, p.output_length)));
     output += (at.outer * p.output_length + first) * p.inner + at.inner;
-    EACH_ITEM(LAST, at.member) if (row < wanted) {
+    EACH_ITEM(LAST, at.member) if (row < wanted && b == at.member + i / LAST * TEAM) {
 #if $real_output
         output[row * step] = v[i].x * scale;
 #else
