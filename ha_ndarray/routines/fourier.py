@@ -67,10 +67,9 @@ class Fourier(Routine):
         shape = output.layout.shape
         passes = _Passes(work, self.recipe(shape, table.dtype, work.target), table, shape, self.axis)
         starts, sign = passes.starts, -1 if self.inverse else 1
-        scale = 1 if self.norm == "ortho" else 2 * (self.inverse == (self.norm == "backward"))
         # An inverse transform is the conjugate of the forward one of the conjugates.
         first = _End(source, self.points, sign, hermitian=self.real and self.inverse)
-        last = _End(output, shape[self.axis], sign, scale=starts["scales"] + scale)
+        last = _End(output, shape[self.axis], sign, scale=starts["scales"] + self._scaling())
         if "chirp" not in starts:
             passes.transform(first, last)
             return
@@ -80,11 +79,21 @@ class Fourier(Routine):
             spectrum._replace(sign=-1, factors=starts["filter"]), last._replace(sign=-sign, factors=starts["unchirp"])
         )
 
+    def _scaling(self) -> int:
+        """How many times the result is divided by the root of the number of points."""
+        return 1 if self.norm == "ortho" else 2 * (self.inverse == (self.norm == "backward"))
+
     def _with_numpy(self, cores: int, source: np.ndarray, result: np.ndarray) -> None:
-        function = getattr(np.fft, "i" * self.inverse + "r" * self.real + "fft")
+        name = "i" * self.inverse + "r" * self.real + "fft"
+        # Unscaled, NumPy's functions convert single precision to double, and take three times as long as their ufuncs.
+        ufunc_name = ("rfft_n_even", "rfft_n_odd")[self.points % 2] if name == "rfft" else name
+        ufunc = None if self._scaling() else getattr(getattr(np.fft, "_pocketfft_umath", None), ufunc_name, None)
 
         def transform(part: np.ndarray, out: np.ndarray) -> None:
-            function(part, self.points, self.axis, self.norm, out)
+            if ufunc:
+                ufunc(part, out.real.dtype.type(1), axes=[(self.axis,), (), (self.axis,)], out=out)
+            else:
+                getattr(np.fft, name)(part, self.points, self.axis, self.norm, out)
 
         threads = min(cores, result.size // ELEMENTS_PER_THREAD)
         others = [axis for axis in range(result.ndim) if axis != self.axis]
