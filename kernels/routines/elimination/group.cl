@@ -9,6 +9,7 @@ $numbers
 #define EACH_COLUMN(c, first, stop) for (int c = (first) + thread % ACROSS; c < (stop); c += ACROSS)
 #define SHARED_OUT(i, first, stop) for (int i = (first) + thread; i < (stop); i += GROUP_SIZE)
 #define M(i, c) tile[(i) * pitch + (c)]
+#define CONSIDER(row) if (size_of(M(row, j)) > largest) { largest = size_of(M(row, j)); best = row; }
 
 KERNEL $name($arguments) {
     $offsets
@@ -37,7 +38,6 @@ KERNEL $name($arguments) {
 #else
         int best = j;
         real_t largest = size_of(M(j, j));
-#define CONSIDER(row) { const int i_ = row; const real_t s_ = size_of(M(i_, j)); if (s_ > largest) largest = s_, best = i_; }
         if (thread < SEARCHERS) {
             for (int i = j + 1 + thread; i < size; i += SEARCHERS) CONSIDER(i)
             candidates[thread] = best;

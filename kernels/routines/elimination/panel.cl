@@ -8,7 +8,8 @@ $numbers
 #define ROWS $rows
 #define TOO_TALL $too_tall
 #define P(i, c) panel[(c) * p.size + (i)]
-#define HELD_ROWS(first) UNROLL for (int k = 0, i = chunk + thread; k < ROWS; k++, i += GROUP_SIZE) if (i >= (first) && i < height)
+#define HELD_ROWS(first) \
+    UNROLL for (int k = 0, i = chunk + thread; k < ROWS; k++, i += GROUP_SIZE) if (i >= (first) && i < height)
 #if TOO_TALL
 #define OWN_ROWS(first) _Pragma("unroll 4") for (int i = thread; i < height; i += GROUP_SIZE) if (i >= (first))
 #define V(c) P(i, strip + (c))
