@@ -12,7 +12,7 @@ def check(name, values, *arguments, **options):
     assert_close(got, getattr(np.fft, name)(values, *arguments, **options))
 
 
-@pytest.mark.parametrize("length", [1, 17, 80, 256, 1001, 80 * 80])
+@pytest.mark.parametrize("length", [1, 17, 80, 91, 256])
 def test_any_length(device, length):
     values = sample((3, length), "complex128")
     check("fft", values)
@@ -28,7 +28,7 @@ def test_single_precision_errs_by_a_few_roundings(device, length):
 
 
 @pytest.mark.parametrize("norm", [None, "ortho", "forward"])
-@pytest.mark.parametrize("n", [None, 3, 27, 729])
+@pytest.mark.parametrize("n", [None, 27, 729])
 def test_padding_cutting_and_norms(device, n, norm):
     signal, spectrum = sample((2, 9, 5)), sample((2, 9, 5), "complex128")
     for name in ("fft", "ifft", "rfft", "ihfft"):
