@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,8 @@ from ..layout import Layout
 from . import nodes
 from .elementwise import astype
 from .operands import as_node, device_among
+
+_ITEMS_SEARCHED = 256  # searching all of a long list of numbers would take as long as converting it
 
 
 def concatenate(parts: Sequence[Node], axis: int | None = 0, dtype: Any = None, casting: str = "same_kind") -> Node:
@@ -47,15 +50,15 @@ def concatenate(parts: Sequence[Node], axis: int | None = 0, dtype: Any = None, 
 
 
 def first_array(items: Sequence[Any]) -> Cell | None:
-    """The first of our arrays in nested lists and tuples."""
-    level = items
+    """The first of our arrays near the start of nested lists and tuples. NumPy can convert those that it misses."""
+    level = items[:_ITEMS_SEARCHED]
     for _ in range(MAX_RANK):  # a list may hold itself
         kinds = set(map(type, level))
         if any(issubclass(kind, Cell) for kind in kinds):
             return next(item for item in level if isinstance(item, Cell))
         if not kinds & {list, tuple}:
             break
-        level = [each for item in level if type(item) in (list, tuple) for each in item]
+        level = list(islice((each for item in level if type(item) in (list, tuple) for each in item), _ITEMS_SEARCHED))
     return None
 
 
