@@ -18,7 +18,8 @@ _SMALL_COUNTS = 56  # a count of such a mean exceeds this with a chance below 2^
 
 def _redrawn(propose: Callable[..., tuple[Array, Array]], shape: Shape, *parameters: Array) -> Array:
     """`propose(shape, *parameters)` gives candidates and which of them are rejected."""
-    values, rejected = eval(*propose(shape, *parameters))
+    # Stored parameters let every round, and every distribution built on this one, share a program.
+    values, rejected = eval(*propose(shape, *[each.eval() for each in parameters]))
     again = flatnonzero(rejected)
     if again.size:
         theirs = [broadcast_to(each, shape).take(again) if each.ndim else each for each in parameters]
@@ -35,6 +36,7 @@ def log_gamma(source: Source, shape: Shape, alpha: Array) -> Array:
         log_v = 3 * log(root)
         return log(d) + log_v, (root <= 0) | (log(source.random(shape)) >= x * x / 2 + d * (1 - root**3 + log_v))
 
+    alpha = alpha.eval()
     raised = _redrawn(propose, shape, where(alpha < 1, alpha + 1, alpha) - 1 / 3)
     return where(alpha < 1, raised - source.standard_exponential(shape) / alpha, raised)
 
