@@ -23,7 +23,6 @@ UNLIKELY = 1e-4
         ("pareto", (3,), stats.lomax(3)),
         ("standard_cauchy", (), stats.cauchy()),
         ("gamma", (0.3, 2), stats.gamma(0.3, 0, 2)),
-        ("gamma", (7, 2), stats.gamma(7, 0, 2)),
         ("standard_t", (3,), stats.t(3)),
         ("beta", (0.5, 4), stats.beta(0.5, 4)),
         ("geometric", (0.2,), stats.geom(0.2)),

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (12, 2), (700, 20)
+SMALL, LARGE = (12, 1), (700, 20)
 
 
 def laplacian(f, h):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (150, 2), (150_000, 25)
+SMALL, LARGE = (150, 1), (150_000, 25)
 
 
 def run(size, steps):

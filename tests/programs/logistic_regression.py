@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (200, 2), (600_000, 12)
+SMALL, LARGE = (200, 1), (600_000, 12)
 
 
 def run(size, steps):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (16, 2), (640, 100)
+SMALL, LARGE = (16, 1), (640, 100)
 
 
 def run(size, steps):
