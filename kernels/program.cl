@@ -6,7 +6,11 @@ $extensions
 
 #define GPU_SHAPE $gpu_shape
 #define GROUP_SIZE $group_size
+#ifdef POCL_DEVICE_ADDRESS_BITS  // PoCL 5 can abort on the attribute
+#define KERNEL __kernel void
+#else
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
+#endif
 #define INLINE static inline __attribute__((always_inline))
 // KEEP_LOOP is for rarely run loops, which would otherwise be a third of the build time.
 #if !GPU_SHAPE && defined(__clang__)

@@ -86,6 +86,9 @@ def _census(roots: list[Node]) -> tuple[int, int, int]:
     """The number of nodes, the bytes of the largest buffer, and those of buffers that only the graph holds."""
     nodes, wiring = walk(roots)
     outside = held(nodes, inner_references(wiring, len(nodes)))
+    for node, is_held in zip(nodes, outside, strict=True):
+        if is_held and node.form is node.spec.stored:
+            node.weight = 1  # an array in lasting use is no reason to inspect every expression that reads it
     sizes = [node.spec.nbytes if node.form.kind is BUFFER else 0 for node in nodes]
     return len(nodes), max(sizes), sum(size for size, is_held in zip(sizes, outside, strict=True) if not is_held)
 

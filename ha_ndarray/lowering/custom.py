@@ -42,7 +42,9 @@ def _check_code(op: Op, operand: DType, result: DType, device: Any) -> None:
         if "could not build" not in str(error):
             raise
         log = str(error).partition("\n")[2]
+        # Some compilers honour `#line`, and the others quote the line.
         blamed = {int(number) for number in re.findall(rf"{op.name}[:(]+(\d+)", log)}
+        blamed |= {at for at, line in enumerate(op.source[1].splitlines(), 1) if line.strip() and line in log}
         lines = [
             f"{'>' if at in blamed else ' '} {at} | {line}" for at, line in enumerate(op.source[1].splitlines(), 1)
         ]

@@ -49,6 +49,8 @@ def _maybe(dtype: Any) -> DType | None:
 
 
 def astype(a: Node, dtype: Any, casting: Any = "unsafe") -> Node:
+    if dtype is a.spec.dtype:
+        return a
     dtype = dtypes.normalize(dtype)
     if not np.can_cast(a.dtype, dtype, casting):
         raise TypeError(f"Cannot cast array data from {a.dtype!r} to {dtype!r} according to the rule {casting!r}")

@@ -1,6 +1,7 @@
 """Reduce nodes, and the range of an integer array, which lets bad indices raise at the line that uses them."""
 
 import weakref
+from functools import lru_cache
 
 import numpy as np
 
@@ -10,17 +11,22 @@ from ..engine.cells import private
 from ..engine.evaluate import evaluate_together, lock
 from ..engine.recording import Recorder
 from ..engine.transfer import to_numpy
-from ..graph import Kind, Node, form_of, spec_of
+from ..graph import Form, Kind, Node, Spec, form_of, spec_of
 
 _MEASURED_SHARE = 8  # a view at least this fraction of an array has the whole measured, for its siblings' sake
 
 
 def reduce_node(reduction: ops.Reduction, axes: tuple[int, ...], *inputs: Node) -> Node:
     """Over ascending `axes` of non-empty inputs. The result has the dtype of the last input."""
-    source = inputs[-1].spec
+    first, last = inputs[0], inputs[-1]
+    weight = 1 + first.weight + (last is not first) * last.weight
+    return shrinking(Node(_reduce_form(reduction, axes, last.spec), inputs, None, weight), first.spec.nbytes)
+
+
+@lru_cache(4096)
+def _reduce_form(reduction: ops.Reduction, axes: tuple[int, ...], source: Spec) -> Form:
     shape = tuple([extent for axis, extent in enumerate(source.shape) if axis not in axes])
-    form = form_of(Kind.REDUCE, spec_of(shape, source.dtype, source.device), reduction, axes)
-    return shrinking(Node(form, inputs, None, 1 + sum([each.weight for each in inputs])), inputs[0].spec.nbytes)
+    return form_of(Kind.REDUCE, spec_of(shape, source.dtype, source.device), reduction, axes)
 
 
 # Bounds on the elements of integer nodes. A write forgets those of the node that it changes.

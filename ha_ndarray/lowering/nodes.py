@@ -252,4 +252,4 @@ def relaid(a: Node, change: Callable[..., Layout], *arguments: Any) -> Node:
 
 
 def reshape(a: Node, shape: Shape) -> Node:
-    return view(a, contiguous(shape))
+    return a if shape == a.spec.shape else view(a, contiguous(shape))

@@ -2,6 +2,7 @@
 
 import math
 import operator
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,7 @@ def reduced_axes(axis: Any, ndim: int) -> tuple[int, ...]:
     return () if not ndim and axis in (0, -1) else views.as_axes(axis, ndim)
 
 
+@lru_cache(4096)
 def kept_shape(shape: Shape, axes: tuple[int, ...], keepdims: bool) -> Shape:
     return tuple([1 if axis in axes else extent for axis, extent in enumerate(shape) if keepdims or axis not in axes])
 
@@ -52,7 +54,7 @@ def fold(
 ) -> Node:
     """Reduce in the dtype of `a`."""
     axes = reduced_axes(axis, a.ndim)
-    shape = kept_shape(a.shape, axes, keepdims)
+    shape = kept_shape(a.shape, axes, bool(keepdims))
     neutral = _IDENTITIES.get(reduction, initial)
     if where is not True:
         if neutral is None:
@@ -110,7 +112,7 @@ def position_of(reduction: Reduction, a: Node, axis: int | None = None, keepdims
     if axis is not None:
         axis = normalize_axis_index(operator.index(axis), max(a.ndim, 1))
     axes, count = reduced_axes(axis, a.ndim), count_of(a, axis)
-    shape = kept_shape(a.shape, axes, keepdims)
+    shape = kept_shape(a.shape, axes, bool(keepdims))
     if not count:
         raise ValueError(f"attempt to get {reduction} of an empty sequence")
     if not a.size or count == 1:

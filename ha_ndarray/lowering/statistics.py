@@ -31,11 +31,15 @@ def _count(a: Node, axis: Any, keepdims: bool, where: Any, dtype: DType) -> Any:
     return cast(counts, dtypes.real_part(dtype)) if dtype.kind in "fc" else counts
 
 
+def _divided(sums: Node, count: Any) -> Node:
+    return dual(ops.divide, sums, count) if isinstance(count, Node) else dual_scalar(ops.divide, sums, count)
+
+
 def mean(a: Node, axis: Any = None, dtype: Any = None, keepdims: bool = False, where: Any = True) -> Node:
     dtype = _result_dtype(a, dtype)
     working = dtypes.working(dtype)
     sums = fold(ops.SUM, astype(a, working), axis, keepdims, None, where)
-    return cast(apply(ops.divide, sums, _count(a, axis, keepdims, where, working)), dtype)
+    return cast(_divided(sums, _count(a, axis, keepdims, where, working)), dtype)
 
 
 def variance(
@@ -62,7 +66,7 @@ def variance(
     ddof = float(ddof)
     freedom = max(count - ddof, 0) if where is True else apply(ops.maximum, apply(ops.subtract, count, ddof), 0)
     sums = fold(ops.SUM, cast(squares, working), axis, keepdims, None, where)
-    return cast(apply(ops.divide, sums, freedom), result)
+    return cast(_divided(sums, freedom), result)
 
 
 def degrees_lost(ddof: float, correction: float | None) -> float:

@@ -30,6 +30,8 @@ def as_shape(shape: Any) -> Shape:
 
 def as_axes(axis: Any, ndim: int) -> tuple[int, ...]:
     """Ascending axes from None, an integer or several."""
+    if type(axis) is int:
+        return (normalize_axis_index(axis, ndim),)
     return tuple(range(ndim)) if axis is None else tuple(sorted(normalize_axis_tuple(axis, ndim)))
 
 

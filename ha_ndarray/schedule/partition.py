@@ -48,6 +48,7 @@ class _Partition:
         self, graph: Skeleton, roots: range, held: Sequence[bool], target: Target, destination: Destination | None
     ) -> None:
         self.graph = graph
+        self.unsplit = graph.copy()  # as the nodes that stay pending will still be
         self.roots = roots
         self.target = target
         self.destination = destination
@@ -162,7 +163,7 @@ class _Partition:
             raise MustStore(*missed)
 
         outside = self.held.union(self.roots)
-        pending = graph.order(outside - stored, stored.__contains__)
+        pending = self.unsplit.order(outside - stored, stored.__contains__)
         result.results = sorted((outside.union(pending) & stored) - self.buffers)
         result.still_read = set(pending)
         result.passed_over = sorted(self.passed_over - stored)

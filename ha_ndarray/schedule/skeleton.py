@@ -1,5 +1,6 @@
 """A graph without its data: what the scheduler reads, and rewrites to split reductions."""
 
+import copy
 import math
 from collections.abc import Callable, Iterable, Mapping
 
@@ -22,6 +23,11 @@ class Skeleton:
         self.offsets = offsets
         self.chunk_length: dict[int, int] = {}  # of partial reductions, whose first axis counts chunks
         self.partner: dict[int, int] = {}  # partial extremes, to the partial positions that go with them
+
+    def copy(self) -> "Skeleton":
+        twin = copy.copy(self)
+        twin.forms, twin.inputs = self.forms.copy(), self.inputs.copy()
+        return twin
 
     def spec(self, node: int) -> Spec:
         return self.forms[node].spec
