@@ -93,10 +93,16 @@ def test_slices_of_nothing_but_nan():
 
 
 def test_sums_are_at_least_as_accurate_as_numpys(device):
-    for a in (np.full(9_000_001, 0.7, np.float32), np.abs(sample(3_000_000, "float32"))):
+    """Either may be lucky in the last place of one sum, so this compares the errors of many."""
+    ours, numpys = [], []
+    for seed in range(12):
+        size = 700_001 * (1 + seed % 4)
+        a = np.abs(sample(size, "float32", seed)) if seed % 2 else np.full(size, 0.7 + seed, np.float32)
         exact = a.sum(dtype=np.float64)
-        error = abs(float(ha.sum(a)) - exact)
-        assert error <= max(abs(a.sum() - exact), np.spacing(np.float32(exact)))
+        ours.append(abs(float(ha.sum(a)) - exact) / np.spacing(np.float32(exact)))
+        numpys.append(abs(float(a.sum()) - exact) / np.spacing(np.float32(exact)))
+    assert np.mean(ours) <= np.mean(numpys)
+    assert max(ours) < 2
 
 
 def test_sums_repeat_bit_for_bit(device):

@@ -107,7 +107,7 @@ INLINE $T $nextafter($T x, $T goal) {
 //: nextafter for float16
 INLINE $T $nextafter($T x, $T goal) {
     const $T<int16> bits = $step_bits<int16>(as_$T<int16>($encode(x)), convert_$T<int16>(x < goal));
-    return (x < goal) | (x > goal) ? $decode(as_$T<uint16>(bits)) : goal != goal ? goal : x;
+    return (x < goal) | (x > goal) ? $decode(as_$T<uint16>(bits)) : x != x ? x : goal;
 }
 
 //: spacing for float

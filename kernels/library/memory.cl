@@ -68,8 +68,10 @@ INLINE void $store(__global $S *to, int count, $T value, bool stream) {
     if (count < $N) $store_part(to, count, value);
 #ifdef __clang__
     else if (sizeof($T) >= 32 && stream && (size_t)to % sizeof($T) == 0) {
+        // The fences are for the compiler alone, which would merge the two stores and drop the hint.
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
         __builtin_nontemporal_store(value, (__global $T *)to);
-        __asm__ volatile("");  // or the compiler merges the two stores, and drops the hint
+        __atomic_signal_fence(__ATOMIC_SEQ_CST);
     }
 #endif
     else ((__global $unaligned *)to)->vector = value;
