@@ -31,7 +31,6 @@ class Kind(Enum):
 
 
 BUFFER, VIEW = Kind.BUFFER, Kind.VIEW
-ELEMENTWISE = (Kind.CAST, Kind.UNARY, Kind.DUAL, Kind.DUAL_SCALAR)
 
 
 class Spec:

@@ -9,9 +9,9 @@ import numpy as np
 
 from . import ops
 from .attributes import Flags, FlatIterator
-from .dtypes import DType
+from .dtypes import BOOL, DType
 from .engine import cells, sharing
-from .engine.cells import Cell, Window, window_of
+from .engine.cells import Cell, Window, is_scalar, viewable, window_of
 from .engine.evaluate import evaluate
 from .engine.transfer import to_numpy
 from .graph import SHARED_WEIGHT, Node
@@ -38,7 +38,7 @@ from .lowering import (
     views,
     writes,
 )
-from .lowering.nodes import SCALAR_TYPES, dual, dual_scalar, unary
+from .lowering.nodes import SCALAR_TYPES, dual, dual_scalar, full, unary
 from .lowering.operands import as_nodes, read
 from .ops import Op
 from .runtime import discovery
@@ -64,6 +64,8 @@ def _operator(op: Op, reflected: bool = False) -> _Operator:
             node = dual(op, self._node or read(self), other._node or read(other))
         elif kind in SCALAR_TYPES:
             node = dual_scalar(op, self._node or read(self), other, reflected)
+        elif op in (ops.equal, ops.not_equal) and (other is None or kind is str):
+            node = full(self.shape, op is ops.not_equal, BOOL, self.device)
         elif _defers(other):
             return NotImplemented
         else:
@@ -79,7 +81,7 @@ def _in_place(op: Op) -> _Operator:
     def method(self: "Array", other: Any) -> "Array":
         if type(other) not in SCALAR_TYPES and _defers(other):
             return NotImplemented
-        if self._node and not self._node.spec.shape:
+        if is_scalar(self):
             return wrap(elementwise.binary(op, self, other))  # like a NumPy scalar, it is replaced, not changed
         writes.write_result(self, elementwise.binary(op, self, other), op.name)
         return self
@@ -195,11 +197,14 @@ class Array(Cell):
     ) -> "Array":
         """The values converted to `dtype`."""
         node = elementwise.astype(read(self), dtype, casting)
-        return self if not copy and node.dtype == self.dtype else wrap_new(creation.in_order(node, order))
+        return self if not copy and node.dtype == self.dtype else self._alike(node, order)
 
     def copy(self, order: str = "C") -> "Array":
         """A copy, which takes no memory until one of the two is written."""
-        return wrap_new(creation.in_order(read(self), order))
+        return self._alike(read(self), order)
+
+    def _alike(self, node: Node, order: str) -> "Array":
+        return (wrap if is_scalar(self) else wrap_new)(creation.in_order(node, order))
 
     def tolist(self) -> Any:
         """The values as nested lists of Python numbers."""
@@ -305,7 +310,7 @@ class Array(Cell):
         return operator.index(self._scalar())
 
     def __hash__(self) -> int:
-        if not stands_for_scalar(self):
+        if not is_scalar(self):
             raise TypeError("unhashable type: 'Array'")
         return hash(self._scalar())
 
@@ -338,7 +343,7 @@ class Array(Cell):
         return bool(matches.any() if isinstance(matches, Array) else matches)
 
     def __getitem__(self, key: Any) -> "Array":
-        return wrap(selection.get(window_of(self), key))
+        return wrap(selection.get(viewable(self), key))
 
     def __setitem__(self, key: Any, value: Any) -> None:
         selection.put(window_of(self), key, value)
@@ -370,7 +375,7 @@ class Array(Cell):
     # Views
 
     def _viewed(self, change: Callable[..., Layout], *arguments: Any) -> "Array":
-        return relaid(window_of(self), change, *arguments)
+        return relaid(viewable(self), change, *arguments)
 
     @property
     def T(self) -> "Array":
@@ -408,19 +413,19 @@ class Array(Cell):
         """A view of the whole array; with `dtype`, of its bits as another real dtype of the same size."""
         if dtype is None or dtype is Array or np.dtype(dtype) == self.dtype:
             return wrap(window_of(self))
-        return wrap(views.reinterpreted(window_of(self), np.dtype(dtype)))
+        return wrap(views.reinterpreted(viewable(self), np.dtype(dtype)))
 
     def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> "Array":
         """The same elements in a new shape: a view if strides allow, else a copy."""
-        return wrap(views.reshape(window_of(self), shape[0] if len(shape) == 1 else shape, order, copy))
+        return wrap(views.reshape(viewable(self), shape[0] if len(shape) == 1 else shape, order, copy))
 
     def ravel(self, order: str = "C") -> "Array":
         """The elements in one dimension: a view if they are contiguous, else a copy."""
-        return wrap(views.ravel(window_of(self), order))
+        return wrap(views.ravel(viewable(self), order))
 
     def flatten(self, order: str = "C") -> "Array":
         """A copy in one dimension."""
-        return wrap(views.ravel(window_of(self), order, copy=True))
+        return wrap(views.ravel(viewable(self), order, copy=True))
 
     def transpose(self, *axes: Any) -> "Array":
         """A view with the axes permuted; by default, reversed."""
@@ -669,11 +674,6 @@ def wrap(value: Node | Window) -> Array:
 def wrap_new(value: Node | Window) -> Array:
     """`wrap` for a new array, which in-place operators change even if it is 0-d."""
     return wrap(cells.new_window(value) if isinstance(value, Node) and not value.spec.shape else value)
-
-
-def stands_for_scalar(array: Array) -> bool:
-    """Whether this is a 0-d result, where NumPy would give a scalar."""
-    return array._node is not None and not array._node.spec.shape
 
 
 def wrap_results(values: list[Any]) -> Any:

@@ -1,7 +1,10 @@
 import collections
 import dataclasses
+import enum
 import functools
+import itertools
 import math
+import threading
 import time
 import types
 
@@ -331,7 +334,7 @@ def test_numpy_in_numpy_out(device, size):
         assert got[1] is mine
         assert np.shares_memory(got[2], mine)
         kept.append((got, want))
-    replayed(jitted, 2)
+    replayed(jitted, 1)  # the first `b` has other strides
     for got, want in kept:
         assert [type(each) for each in got] == [type(each) for each in want]
         for each, expected in zip(got, want, strict=True):
@@ -366,3 +369,102 @@ def test_numpy_arguments_that_overlap_or_decide():
 @pytest.mark.parametrize("seed", range(200, 204))
 def test_random_programs(seed):
     check_jitted(seed)
+
+
+class Base:
+    factor = 1.0
+
+    @classmethod
+    def offset(cls):
+        return 0.0
+
+
+class Derived(Base):
+    pass
+
+
+def test_shadowing_class_methods_enums_and_its_own_attributes(monkeypatch):
+    gain = 1.0
+
+    class Mode(enum.Enum):
+        FAST = 2
+
+        def weight(self):
+            return self.value * gain
+
+    @ha.jit
+    def function(x):
+        return x * Derived.factor * Mode.FAST.weight() * function.scale + Derived.offset()
+
+    function.scale, x = 1.0, ha.arange(3.0)
+    changes = [(Base, "factor", 1.0), (Derived, "factor", 3.0), (Base, "offset", classmethod(lambda _: 5.0))]
+    for change in [*changes, (function, "scale", 7.0), None]:
+        monkeypatch.setattr(*change, raising=False) if change else (gain := 9.0)
+        assert_same(function(x), function.__wrapped__(x).numpy())
+        assert function.why_not_replayed is None
+
+
+def test_a_new_attribute_gets_the_real_array():
+    holder = type("Holder", (), {})
+
+    @ha.jit
+    def keep(x):
+        holder.last = x * 2
+
+    keep(ha.ones(2))
+    assert_same(holder.last, [2.0, 2.0])
+
+
+def test_recording_leaves_other_threads_changes_alone():
+    model, stop = Model(ha.ones(3)), threading.Event()
+    model.log, appended = [], itertools.count()
+
+    def append():
+        while not stop.is_set():
+            model.log.append(next(appended))
+
+    thread = threading.Thread(target=append)
+    thread.start()
+    for size in range(1, 10):
+        model.predict(ha.ones((size, 3)))
+    stop.set()
+    thread.join()
+    assert len(model.log) == next(appended)
+
+
+GLOBAL_ARRAY = np.arange(6.0).reshape(2, 3)
+
+
+def through_reshapes(x):
+    x.reshape(-1)[0] = 99
+    x.T.reshape(-1)[1] = 77
+    return x.ravel("K") + 0, x[1:], (x * 2).view(np.int64)
+
+
+def with_a_global(x):
+    x += 1
+    return (x + GLOBAL_ARRAY,)
+
+
+def by_way_of_asarray(x):
+    np.asarray(x)[0] += 1
+    return (x * 2 if isinstance(x, np.ndarray) else x,)
+
+
+@pytest.mark.parametrize("function", [through_reshapes, with_a_global, by_way_of_asarray])
+@pytest.mark.parametrize("view", [lambda a: a, lambda a: a[::-1], np.asfortranarray, lambda a: np.tile(a, 2)[:, ::2]])
+def test_numpy_arguments_keep_their_order_views_and_aliases(function, view, monkeypatch):
+    outcomes = []
+    for each in (function, ha.jit(function)):
+        monkeypatch.setitem(globals(), "GLOBAL_ARRAY", np.arange(6.0).reshape(2, 3))
+        x = view(GLOBAL_ARRAY)
+        results = each(x)
+        outcomes.append([(result.tolist(), np.shares_memory(result, x)) for result in (*results, x, GLOBAL_ARRAY)])
+    assert outcomes[0] == outcomes[1]
+
+
+def test_identities_survive():
+    state, a = {"x": ha.ones(2)}, np.ones(2)
+    assert ha.jit(lambda given: given)(state) is state
+    same = ha.jit(lambda a, b: a + (a is b))
+    assert [same(a, b)[0] for b in (a, a.copy(), a)] == [2, 1, 2]

@@ -140,6 +140,23 @@ def test_unread_results_do_not_pin_their_inputs(keep):
     assert float(results[-1][0]) in (sum(range(150)), 2 * 149)
 
 
+def test_assigned_values_do_not_pin_their_destinations():
+    pool, x, rows = ha.default_device().pool, ha.asarray(np.ones(3)), []
+    before = pool.used_bytes
+    for step in range(40):
+        rows.append(x * step)
+        ha.zeros(2_000_000)[:3] = rows[-1]
+    assert pool.used_bytes - before < 300e6
+    assert [float(row[0]) for row in rows] == list(range(40))
+
+
+def test_a_deep_chain_of_views():
+    x = ha.arange(20_000_000, dtype="int32")
+    for _ in range(601):
+        x = x[::-1].copy()
+    assert int(x[0]) == 19_999_999
+
+
 def test_the_pool_is_capped(monkeypatch):
     pool = ha.default_device().pool
     monkeypatch.setattr(pool, "limit", 10_000_000)

@@ -25,6 +25,8 @@ VIEWS = [
     "a.T.ravel('K')",
     "a[:, :, 0].ravel()",
     "a.flatten()",
+    "xp.broadcast_to(a[0, 0], (2, 6)).ravel('K')",
+    "a == None",
     "xp.flip(a, (0, 2))",
     "xp.moveaxis(a, (0, 1), (2, 0))",
     "xp.swapaxes(a, 0, -1)",
@@ -185,6 +187,11 @@ def test_errors_are_numpys_and_change_nothing(statement):
     with pytest.raises(public):
         exec(statement, {"a": x, "xp": ha})
     assert_same(x, CUBE)
+
+
+def test_masked_operands_are_refused():
+    with pytest.raises(TypeError, match="masked"):
+        ha.ones(2) * np.ma.masked_invalid([1.0, np.nan])
 
 
 def test_errors_name_the_shapes_and_dtypes():

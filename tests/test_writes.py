@@ -176,3 +176,37 @@ def test_random_programs_on_the_paths_of_large_arrays(device, seed, monkeypatch)
         Program(seed).run()
     finally:
         plan_for.cache_clear()
+
+
+def test_a_computed_integer_selects_a_view():
+    def program(m):
+        row = m[:, 0].argmax()
+        m[row][1] = 5
+        chosen = m[row, 1:]
+        chosen += 1
+        return m, m[row, row]
+
+    both(program, sample((3, 3)))
+
+
+def test_scalars_do_not_change_through_aliases():
+    def program(a):
+        converted = kept = a.sum().astype(float)
+        converted += 1
+        total = a.max()
+        total.reshape(1)[0] = total[None][0] = 0
+        return kept, converted, total
+
+    both(program, sample(4, "int64"))
+
+
+def test_a_long_reduction_may_stay_pending_or_be_assigned(device):
+    def program(x, out):
+        mean, kept = x.sum() // 7, x.sum(keepdims=True)
+        out[0] = mean * 2
+        out[1:] = x.max()
+        doubled = kept * 2
+        x += 1
+        return out, doubled, x, mean, kept
+
+    both(program, sample(2_000_000, "int64"), np.zeros(3, int))

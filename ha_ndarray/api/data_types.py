@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from ..engine.cells import is_scalar
 from ..lowering.operands import as_node
-from ..ndarray import Array, stands_for_scalar, wrap
+from ..ndarray import Array, wrap
 
 
 def _dtype_of(value: Any) -> Any:
@@ -50,4 +51,4 @@ def isrealobj(x: Any) -> bool:
 
 def isscalar(element: Any) -> bool:
     """Whether this is a number, or a 0-d result, which stands for a NumPy scalar."""
-    return stands_for_scalar(element) if isinstance(element, Array) else np.isscalar(element)
+    return is_scalar(element) if isinstance(element, Array) else np.isscalar(element)

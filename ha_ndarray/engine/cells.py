@@ -42,6 +42,16 @@ def window_of(cell: Cell) -> Window:
     return Window(cell, contiguous(node.spec.shape)) if node else cell._window
 
 
+def is_scalar(cell: Cell) -> bool:
+    """Whether it is a 0-d result, which stands for one of NumPy's immutable scalars."""
+    return bool(cell._node) and not cell._node.spec.shape  # type: ignore[union-attr]
+
+
+def viewable(cell: Cell) -> Window:
+    """The window that views are taken of. For a scalar that is on a copy, as in NumPy."""
+    return new_window(window_of(cell).storage) if is_scalar(cell) else window_of(cell)
+
+
 def new_window(node: Node) -> Window:
     """A window on the whole of a new cell."""
     base = Cell()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..dtypes import DType
-from ..layout import Layout, span
+from ..layout import Layout, contiguous, span
 from ..runtime import profiling
 from ..runtime.device import Device
 from ..runtime.memory import Block
@@ -28,6 +28,23 @@ def _observed(name: str, kind: profiling.RecordKind, device: Device, nbytes: int
 def over(memory: np.ndarray, dtype: DType, layout: Layout, first: int = 0) -> np.ndarray:
     strides = [stride * dtype.itemsize for stride in layout.strides]
     return np.ndarray(layout.shape, dtype, memory, (layout.offset - first) * dtype.itemsize, strides)
+
+
+def is_regular(values: np.ndarray) -> bool:
+    """Whether its elements lie a whole number of elements apart."""
+    return values.flags.aligned and not any(stride % values.itemsize for stride in values.strides)
+
+
+def memory_of(values: np.ndarray) -> tuple[np.ndarray, Layout]:
+    """A C-ordered array of all the memory that a regular array spans, and the array's layout in it."""
+    if values.flags.c_contiguous:
+        return values, contiguous(values.shape)
+    layout = Layout(values.shape, tuple(stride // values.itemsize for stride in values.strides))
+    first, end = span(layout)
+    ascending = np.flip(values, tuple(axis for axis, stride in enumerate(values.strides) if stride < 0))
+    return np.lib.stride_tricks.as_strided(ascending, (end - first,), (values.itemsize,)), layout._replace(
+        offset=-first
+    )
 
 
 def download(device: Device, region: Region) -> np.ndarray:

@@ -10,7 +10,7 @@ import numpy as np
 
 from .. import dtypes
 from ..graph import SHARED_WEIGHT, Node, spec_of
-from ..layout import Layout, span
+from ..layout import Layout
 from ..runtime import foreign
 from ..runtime.device import Device
 from ..runtime.memory import Block
@@ -37,17 +37,13 @@ def share_numpy(values: np.ndarray, device: Device) -> Window:
     _require_native(values.dtype)
     if not device.target.host_memory:
         raise ValueError(f"cannot share NumPy's memory with {device.name}, so copy=False is impossible")
-    if not values.flags.aligned or any(stride % values.itemsize for stride in values.strides):
+    if not host.is_regular(values):
         raise ValueError("cannot share memory that is not aligned to its dtype, so copy=False is impossible")
     if not values.size:
         return new_window(constant(spec_of(values.shape, values.dtype, device), b""))
-    layout = Layout(values.shape, tuple(stride // values.itemsize for stride in values.strides))
-    first, end = span(layout)
-    ascending = np.flip(values[None], tuple(1 + axis for axis, stride in enumerate(values.strides) if stride < 0))
-    memory = np.lib.stride_tricks.as_strided(ascending, (end - first,), (values.itemsize,)).view(np.uint8)
+    memory, layout = host.memory_of(values)
     with lock:
-        block = device.pool.share(memory)
-        return _window_on(block, values.dtype, device, layout._replace(offset=-first), values.flags.writeable)
+        return _window_on(device.pool.share(memory), values.dtype, device, layout, values.flags.writeable)
 
 
 def from_pyopencl(array: Any) -> Window:

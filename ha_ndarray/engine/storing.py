@@ -11,6 +11,7 @@ from ..schedule import tuning
 from ..schedule.partition import Destination
 from ..schedule.steps import DESTINATION
 from ..tape import reference_count
+from .bounds import shrinking
 from .cells import Cell, Window, copy_of, part_read, private, register, view, window_of
 from .evaluate import evaluate, execute, find_plan, lock
 from .plan import Plan
@@ -93,6 +94,7 @@ def _run_into(window: Window, value: Node, aliases: set[int]) -> bool:
     execute(plan, nodes, storage, layout.offset)
     _passed_over.extend([weakref.ref(nodes[at]) for at in plan.schedule.passed_over])
     register(value)
+    shrinking(value, storage.spec.nbytes)
     return True
 
 

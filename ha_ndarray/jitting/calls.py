@@ -5,16 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes
 from ..engine.cells import Cell, window_of
 from ..ndarray import Array
+from .hosts import is_host_array
 
 FLOATS = (float, np.float64, np.float32)
 _EXACT = (int, bool, str, bytes, type(None), type(...))
-
-
-def is_host_array(value: Any) -> bool:
-    return type(value) is np.ndarray and value.dtype in dtypes.ALL
 
 
 def is_named_tuple(value: Any) -> bool:
@@ -56,8 +52,11 @@ class Call:
             elif kind in _EXACT:
                 key += kind, value
             elif is_host_array(value):
-                self.hosts.append(value)
-                key += kind, value.shape, value.dtype, value.flags.writeable
+                if (ids := list(map(id, self.hosts))).count(id(value)):
+                    key += "same", ids.index(id(value))
+                else:
+                    self.hosts.append(value)
+                    key += kind, value.shape, value.strides, value.dtype, value.flags.writeable
             elif kind is dict:
                 key += kind, len(value)
                 self._add(value)
@@ -87,3 +86,12 @@ def leaves_of(value: Any) -> list[Any]:
     leaves: list[Any] = []
     map_leaves(value, lambda leaf: leaves.append(leaf) or len(leaves))  # type: ignore[func-returns-value]
     return leaves
+
+
+def lists_and_dicts_in(value: Any) -> list[Any]:
+    if not isinstance(value, tuple | list | dict):
+        return []
+    inner = [
+        found for item in (value.values() if isinstance(value, dict) else value) for found in lists_and_dicts_in(item)
+    ]
+    return inner if isinstance(value, tuple) else [value, *inner]

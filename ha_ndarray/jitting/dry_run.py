@@ -5,17 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from ..engine import host
 from ..engine.cells import Cell, Window, constant, window_of
 from ..engine.evaluate import evaluate, evaluate_together
 from ..engine.recording import NotReplayable, Recorder
 from ..graph import BUFFER, Node, spec_of
-from ..layout import contiguous
 from ..lowering.operands import device_among, upload
 from ..ndarray import Array, wrap
 from ..runtime import discovery
 from ..traced import Trace, Traced, Untraceable
-from .calls import FLOATS, Call, is_host_array, leaves_of, map_leaves
+from .calls import FLOATS, Call, leaves_of, lists_and_dicts_in, map_leaves
 from .environment import Environment
+from .hosts import is_host_array
+from .purity import tells_numpy_apart
 from .replay import Input, Number, Outcome, Recording, Result
 
 _CONSTANT_RESULTS = (type(None), int, float, complex, str, bytes, np.generic, np.dtype)
@@ -26,7 +28,9 @@ def record(function: Callable[..., Any], call: Call, arguments: tuple[Any, ...],
     environment = Environment([function, *call.objects])
     if not call.bases.keys().isdisjoint(environment.cells):
         raise NotReplayable("an argument shares its storage with an array that the function captures")
-    if call.floats and not environment.asks_types:
+    if call.hosts and tells_numpy_apart(environment.mentions):
+        raise NotReplayable("it converts its NumPy arguments, or asks about types")
+    if call.floats and "type" not in environment.mentions:
         try:
             return _DryRun(call, environment, Trace(call.floats)).run(function, (arguments, keywords))
         except Untraceable:
@@ -52,14 +56,13 @@ class _DryRun:
             if node.size:
                 recorder.inputs[recorder.slot_of(node)] = node
         self.cells += self.captured
-        self.cells += [self._stand_in(self._described(values)) for values in call.hosts]
+        self.cells += [self._stand_in(self._described(host.memory_of(values)[0])) for values in call.hosts]
         self.first_host = len(self.cells) - len(call.hosts)
         # NumPy's memory is only borrowed, and holding its stand-ins keeps it from being written.
         self.borrowed = [cell._node for cell in self.cells[self.first_host :]]
         self.slots = [self._slot(cell) for cell in self.cells]
         self.specs = [window_of(cell).storage.spec for cell in self.cells]
-        self.given: dict[int, Array] = {}  # the stand-in for each of our arrays among the arguments, by its id
-        self.given_hosts: list[Array] = []
+        self.given: dict[int, Array] = {}  # the stand-in for each array among the arguments, by its id
 
     def _described(self, values: np.ndarray) -> Node:
         """Integers are uploaded, in case they are indices whose range is needed."""
@@ -81,10 +84,9 @@ class _DryRun:
         def substitute(leaf: Any) -> Any:
             if type(leaf) in FLOATS and self.trace:
                 return Traced(self.trace, next(floats))
-            if is_host_array(leaf):
-                self.given_hosts.append(wrap(Window(next(hosts), contiguous(leaf.shape), leaf.flags.writeable)))
-                return self.given_hosts[-1]
-            if type(leaf) is Array and id(leaf) not in self.given:
+            if is_host_array(leaf) and id(leaf) not in self.given:
+                self.given[id(leaf)] = wrap(Window(next(hosts), host.memory_of(leaf)[1], leaf.flags.writeable))
+            elif type(leaf) is Array and id(leaf) not in self.given:
                 base: Any = stand_ins[id(window_of(leaf).base)]
                 self.given[id(leaf)] = base if leaf._node else wrap(leaf._window._replace(base=base))
             return self.given.get(id(leaf), leaf)
@@ -105,6 +107,9 @@ class _DryRun:
                     raise NotReplayable("it changes a global, a closure or an object")
                 if list(map(id, leaves_of(arguments))) != list(map(id, leaves)):
                     raise NotReplayable("it changes a list or a dict that it is given")
+                given = set(map(id, lists_and_dicts_in(arguments)))
+                if any(id(each) in given or self.environment.reaches(each) for each in lists_and_dicts_in(result)):
+                    raise NotReplayable("it returns a list or a dict that it did not make")
                 return self._recording(map_leaves(result, self._describe_result))
         finally:
             for cell, node in zip(self.captured, self.originals, strict=True):
@@ -119,7 +124,7 @@ class _DryRun:
             return leaf
         if type(leaf) is not Array:
             raise NotReplayable(f"it returns a {type(leaf).__name__} that is none of our arrays")
-        given = [self.given[id(each)] for each in self.call.arrays] + self.given_hosts
+        given = [self.given[id(each)] for each in (*self.call.arrays, *self.call.hosts)]
         same = next((at for at, each in enumerate(given) if each is leaf), None)
         base = window_of(leaf).base
         at = next((at for at, cell in enumerate(self.cells) if cell is base), len(self.cells))

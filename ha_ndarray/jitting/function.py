@@ -5,20 +5,15 @@ import types
 from collections.abc import Callable
 from typing import Any, Generic, ParamSpec, TypeVar
 
-import numpy as np
-
 from ..engine.evaluate import lock
 from ..engine.recording import NEEDS_VALUES, NotReplayable, Recorder
-from ..lowering.operands import read, upload
-from ..ndarray import Array, wrap_new
-from .calls import Call, is_host_array, leaves_of, map_leaves
+from .calls import Call
 from .dry_run import record
-from .environment import Environment
+from .lazily import as_numpy, call_on_device
 from .replay import STALE, Recording
 
 MAX_RECORDINGS = 64
 _UNREPAID_RECORDINGS = 16  # after this many that were never replayed, only every so many calls is recorded
-_WORTH_UPLOADING = 1 << 16  # elements
 
 Parameters = ParamSpec("Parameters")
 Returned = TypeVar("Returned")
@@ -41,25 +36,28 @@ class Jitted(Generic[Parameters, Returned]):
         call = Call(arguments, keywords)
         key = tuple(call.key)
         with lock:
-            known = None if Recorder.current else self._known.get(key)
+            if Recorder.current:  # it is being recorded as part of its caller
+                return self.__wrapped__(*arguments, **keywords)
+            known = self._known.get(key)
             if type(known) is Recording and (result := known.replay(call)) is not STALE:
                 self.replays += 1
                 self._unrepaid -= self._unrepaid > 0
                 self.why_not_replayed = None
                 return result
-            if not Recorder.current:
-                if type(known) is not str:
-                    known = self._record(key, call, arguments, keywords)
-                if type(known) is Recording and (result := known.replay(call)) is not STALE:
-                    self.why_not_replayed = None
-                    return result
-                self.why_not_replayed = known if type(known) is str else "its NumPy arguments overlap"
-        if known == NEEDS_VALUES and not call.arrays and sum(each.size for each in call.hosts) >= _WORTH_UPLOADING:
-            result = self._call_on_device(call, arguments, keywords)
-            if result is not STALE:
+            if type(known) is not str:
+                known = self._record(key, call, arguments, keywords)
+            if type(known) is Recording and (result := known.replay(call)) is not STALE:
+                self.why_not_replayed = None
                 return result
-        result = self.__wrapped__(*arguments, **keywords)
-        return _as_numpy(result) if call.hosts and not call.arrays and not Recorder.current else result
+            self.why_not_replayed = known if type(known) is str else "its NumPy arguments overlap other arrays"
+        if not call.hosts or call.arrays:
+            return self.__wrapped__(*arguments, **keywords)
+        if (
+            known == NEEDS_VALUES
+            and (result := call_on_device(self.__wrapped__, call, arguments, keywords)) is not STALE
+        ):
+            return result
+        return as_numpy(self.__wrapped__(*arguments, **keywords))
 
     def _record(self, key: tuple[Any, ...], call: Call, arguments: Any, keywords: Any) -> Recording | str:
         self._known.pop(key, None)
@@ -81,48 +79,11 @@ class Jitted(Generic[Parameters, Returned]):
         self._known[key] = known
         return known
 
-    def _call_on_device(self, call: Call, arguments: Any, keywords: Any) -> Any:
-        """Without a replay, NumPy arguments still gain from lazy evaluation. STALE where that could show."""
-        hosts = call.hosts
-        top_level = sum(map(is_host_array, (*arguments, *keywords.values()))) == len(hosts)
-        if not top_level or any(np.may_share_memory(a, b) for at, a in enumerate(hosts) for b in hosts[:at]):
-            return STALE
-        try:
-            environment = Environment([self.__wrapped__, *call.objects])
-        except NotReplayable:
-            return STALE
-        if environment.cells or list in call.key or call.key.count(dict) > bool(keywords):
-            return STALE
-        nodes = {id(values): upload(values, None) for values in hosts}
-        arrays = {at: wrap_new(node) for at, node in nodes.items()}
-        arguments, keywords = map_leaves((arguments, keywords), lambda leaf: arrays.get(id(leaf), leaf))
-        try:
-            result = self.__wrapped__(*arguments, **keywords)
-            changed = [each for each in hosts if read(arrays[id(each)]) is not nodes[id(each)]]
-            if environment.holds() and all(each.flags.writeable for each in changed):
-                for values in changed:
-                    values[...] = arrays[id(values)].numpy()
-                originals = {id(arrays[id(values)]): values for values in hosts}
-                return _as_numpy(map_leaves(result, lambda leaf: originals.get(id(leaf), leaf)))
-        except Exception:  # it may use what only NumPy has, so let NumPy decide
-            pass
-        environment.restore()
-        return STALE
-
     def __get__(self, instance: Any, owner: type | None = None) -> Any:
         return self if instance is None else types.MethodType(self, instance)
 
     def __reduce__(self) -> Any:
         return self.__wrapped__.__qualname__
-
-
-def _as_numpy(result: Any) -> Any:
-    """`result` with NumPy's arrays for ours; the very same object if it has none."""
-    if not any(type(leaf) is Array for leaf in leaves_of(result)):
-        return result
-    return map_leaves(
-        result, lambda leaf: leaf if type(leaf) is not Array else leaf.numpy() if leaf.ndim else leaf.numpy()[()]
-    )
 
 
 def jit(function: Callable[Parameters, Returned]) -> Jitted[Parameters, Returned]:

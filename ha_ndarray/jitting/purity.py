@@ -9,10 +9,14 @@ import numpy as np
 _LIBRARIES = {"cmath", "functools", "ha_ndarray", "itertools", "math", "numpy", "operator", "collections", "typing"}
 _RANDOM = "it draws random numbers"
 _OUTSIDE = """
+    __dict__ __getattribute__ __globals__ attrgetter methodcaller format_map
     default_device dump explain from_dlpack from_pyopencl fromfile genfromtxt get_printoptions load loadtxt memmap
     profile save savetxt savez savez_compressed set_default_device set_printoptions seterr Stream to_pyopencl tofile
 """
 _IMPURE_NAMES = {"random": _RANDOM} | {name: f"it uses {name}" for name in _OUTSIDE.split()}
+_REVEALING = """
+    asanyarray asarray ascontiguousarray asfortranarray base ctypes data flags isinstance isscalar ndarray require type
+"""
 _PURE_BUILTINS = """
     abs all any callable divmod format isinstance issubclass iter len max min next pow repr round sorted sum
 """
@@ -40,6 +44,11 @@ def objection_to(value: Any) -> str | None:
 
 def objection_to_name(name: str) -> str | None:
     return _IMPURE_NAMES.get(name)
+
+
+def tells_numpy_apart(mentions: set[str]) -> bool:
+    """Whether code with these names could tell one of our arrays from the NumPy array that it stands for."""
+    return not mentions.isdisjoint(_REVEALING.split())
 
 
 def is_pure_builtin(value: Any) -> bool:

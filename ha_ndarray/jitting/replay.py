@@ -15,6 +15,7 @@ from ..ndarray import wrap
 from ..runtime import discovery
 from ..runtime.programs import Counts
 from ..traced import Trace, TracedBytes
+from . import hosts
 from .calls import Call, map_leaves
 from .environment import Environment
 
@@ -126,7 +127,11 @@ class Recording:
             if traced:
                 arguments = [values[each.number] if type(each) is TracedBytes else each for each in arguments]
             step.device.queue.make_room()
-            step.run(blocks, slots, arguments)
+            try:
+                step.run(blocks, slots, arguments)
+            except BaseException:
+                step.device.queue.recover()
+                raise
         Counts.launches += self._launches
 
     def _run_on_loan(self, blocks: list[Any], values: Any) -> None:
@@ -160,19 +165,19 @@ class Recording:
             blocks[slot] = node.data
         return True
 
-    def _bind_hosts(self, hosts: list[np.ndarray], nodes: list[Any], blocks: list[Any]) -> bool:
-        for at in self._written_hosts:
-            if any(np.may_share_memory(hosts[at], other) for other in hosts[:at] + hosts[at + 1 :]):
-                return False
-        for values, (slot, spec) in zip(hosts, self.host_inputs, strict=True):
+    def _bind_hosts(self, arguments: list[np.ndarray], nodes: list[Any], blocks: list[Any]) -> bool:
+        captured = [array for array, _ in self.environment.snapshot.arrays]
+        if self._written_hosts and hosts.overlap(self._written_hosts, arguments, captured):
+            return False
+        for values, (slot, spec) in zip(arguments, self.host_inputs, strict=True):
             if slot is not None:
-                nodes[slot] = self._on_device(values, spec)
+                nodes[slot] = self._on_device(host.memory_of(values)[0], spec)
                 blocks[slot] = nodes[slot].data
         return True
 
     def _on_device(self, values: np.ndarray, spec: Spec) -> Node:
-        if self.borrows and values.flags.c_contiguous and values.flags.aligned:
-            return Node(spec.stored, (), spec.device.pool.share(values.reshape(-1).view(np.uint8)), 1)
+        if self.borrows and values.flags.aligned:
+            return Node(spec.stored, (), spec.device.pool.share(values), 1)
         return transfer.from_numpy(values, spec.dtype, spec.device)
 
     def _indices_fit(self, nodes: list[Any]) -> bool:
@@ -184,7 +189,7 @@ class Recording:
 
     def _deliver(self, call: Call, cells: list[Any], nodes: list[Any], values: Any) -> Any:
         inputs = len(cells)
-        cells += call.hosts
+        cells += [host.memory_of(values)[0] for values in call.hosts]
         cells += [None] * (self.cell_count - len(cells))
         to_numpy, handed = bool(call.hosts) and not call.arrays, set()
         written_back = []
@@ -192,7 +197,7 @@ class Recording:
             if at < inputs:
                 cells[at]._node = nodes[slot]
             elif cells[at] is not None:
-                written_back.append((cells[at], transfer.to_numpy(nodes[slot])))
+                written_back.append((call.hosts[at - inputs], transfer.to_numpy(nodes[slot])))
             elif not to_numpy:
                 cells[at] = wrap(nodes[slot])
             elif fresh and slot not in handed and not self.captured:
@@ -201,7 +206,7 @@ class Recording:
             else:
                 cells[at] = transfer.to_numpy(nodes[slot])
         for argument, final in written_back:  # last, as other outcomes may be the arguments' first values
-            argument[...] = final
+            hosts.write_back(argument, final)
 
         def deliver(leaf: Any) -> Any:
             if type(leaf) is not Result:
@@ -210,20 +215,7 @@ class Recording:
                 return (call.arrays + call.hosts)[leaf.same]
             base = cells[leaf.cell]
             if type(base) is np.ndarray:
-                return _numpy_view(base, leaf.placement)
+                return hosts.view(base, *leaf.placement) if leaf.placement else base if base.ndim else base[()]
             return base if leaf.placement is None else wrap(Window(base, *leaf.placement))
 
         return deliver(self.result) if type(self.result) is Result else map_leaves(self.result, deliver)
-
-
-def _numpy_view(base: np.ndarray, placement: tuple[Any, ...] | None) -> Any:
-    if placement is None:
-        return base if base.ndim else base[()]
-    layout, writeable, part = placement
-    view = (
-        host.over(np.ascontiguousarray(base), base.dtype, layout) if layout.size else np.empty(layout.shape, base.dtype)
-    )
-    view = getattr(view, part.name) if part else view
-    if not writeable:
-        view.flags.writeable = False
-    return view

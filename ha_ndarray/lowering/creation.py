@@ -15,7 +15,7 @@ from ..runtime import discovery
 from . import elementwise, nodes, views
 from .elementwise import apply
 from .extremes import within
-from .operands import read, upload
+from .operands import plain_array, read, upload
 from .views import as_shape
 from .writes import dtype_of
 
@@ -40,14 +40,8 @@ def convert(data: Any, dtype: Any, device: Any, copy: bool | None) -> Node | Win
     if copy is False:
         return sharing.share_numpy(np.asarray(data, dtype, copy=False), discovery.find(device))
     return upload(
-        data if type(data) is np.ndarray and data.dtype.kind in "biuf" else _plain(data, dtype), device, dtype
+        data if type(data) is np.ndarray and data.dtype.kind in "biuf" else plain_array(data, dtype), device, dtype
     )
-
-
-def _plain(data: Any, dtype: DType | None) -> np.ndarray:
-    if isinstance(data, np.ma.MaskedArray):
-        raise TypeError("masked arrays are not supported; pass data.filled(value)")
-    return np.asarray(data, dtype)
 
 
 def in_order(node: Node, order: Any) -> Node | Window:

@@ -44,9 +44,13 @@ def integer_range(a: Node, low: float, high: float) -> tuple[int, int]:
 
     This waits for the device, unless such bounds are known for the array or for what it is a view of.
     """
-    if Recorder.current and (bounds := _recorded_range(a, low, high)):
-        return bounds
-    a = private(a)
+    with lock:  # or another thread's evaluation could turn a view into a buffer meanwhile
+        return (Recorder.current and _recorded_range(Recorder.current, a, low, high)) or _measured_range(
+            private(a), low, high
+        )
+
+
+def _measured_range(a: Node, low: float, high: float) -> tuple[int, int]:
     candidates = [a]
     if a.form.kind is Kind.VIEW and (a.inputs[0] in known_ranges or a.inputs[0].size <= _MEASURED_SHARE * a.size):
         candidates.insert(0, a.inputs[0])
@@ -62,23 +66,21 @@ def integer_range(a: Node, low: float, high: float) -> tuple[int, int]:
     return bounds
 
 
-def _recorded_range(a: Node, low: float, high: float) -> tuple[int, int] | None:
+def _recorded_range(recorder: Recorder, a: Node, low: float, high: float) -> tuple[int, int] | None:
     """In a dry run, bounds from the real input behind `a`, which every replay checks its own input against."""
     source = a.inputs[0] if a.form.kind is Kind.VIEW else a
-    with lock:
-        recorder = Recorder.current
-        if not recorder or source.form.kind is not Kind.BUFFER:
-            return None
-        slot = recorder.slot_of(source)
-        if slot in recorder.written:
-            return None
-        with recorder.in_charge(None):
-            least, greatest = integer_range(recorder.inputs.get(slot, source), low, high)
-        exact = not low <= least <= greatest <= high or low == -np.inf
-        if exact and a is not source:
-            raise recorder.refuse("it needs the range of part of an integer array")
-        if not exact:
-            least, greatest = int(low if least < 0 else max(low, 0)), int(min(high, np.iinfo(a.dtype).max))
-        if slot in recorder.inputs:
-            recorder.index_ranges.append((slot, least, greatest, exact))
-        return least, greatest
+    if source.form.kind is not Kind.BUFFER:
+        return None
+    slot = recorder.slot_of(source)
+    if slot in recorder.written:
+        return None
+    with recorder.in_charge(None):
+        least, greatest = integer_range(recorder.inputs.get(slot, source), low, high)
+    exact = not low <= least <= greatest <= high or low == -np.inf
+    if exact and a is not source:
+        raise recorder.refuse("it needs the range of part of an integer array")
+    if not exact:
+        least, greatest = int(low if least < 0 else max(low, 0)), int(min(high, np.iinfo(a.dtype).max))
+    if slot in recorder.inputs:
+        recorder.index_ranges.append((slot, least, greatest, exact))
+    return least, greatest

@@ -32,10 +32,16 @@ def gather_operands(*values: Any, device: Any = None) -> list[Any]:
         if type(value) is Node:
             device = device or value.spec.device
         elif not nodes.is_scalar(value):
-            value = np.asarray(value)
+            value = plain_array(value)
             value = value if value.ndim else value.astype(dtypes.normalize(value.dtype))[()]
         operands.append(value)
     return [upload(value, device) if type(value) is np.ndarray else value for value in operands]
+
+
+def plain_array(data: Any, dtype: dtypes.DType | None = None) -> np.ndarray:
+    if isinstance(data, np.ndarray) and hasattr(data, "mask"):
+        raise TypeError("masked arrays are not supported; pass data.filled(value)")
+    return np.asarray(data, dtype)
 
 
 def upload(values: np.ndarray, device: Any, dtype: dtypes.DType | None = None) -> Node:
@@ -61,7 +67,7 @@ def as_node(value: Any, device: Any = None) -> Node:
         return read(value)
     if type(value) is Traced:
         return nodes.full((), value, np.result_type(value.value), discovery.find(device))
-    return value if type(value) is Node else upload(np.asarray(value), device)
+    return value if type(value) is Node else upload(plain_array(value), device)
 
 
 def as_nodes(*values: Any) -> list[Node]:
@@ -72,7 +78,7 @@ def as_nodes(*values: Any) -> list[Node]:
 
 
 def as_window(value: Any, device: Any = None) -> Window:
-    return cells.window_of(value) if isinstance(value, Cell) else cells.new_window(as_node(value, device))
+    return cells.viewable(value) if isinstance(value, Cell) else cells.new_window(as_node(value, device))
 
 
 def as_windows(*values: Any) -> list[Window]:

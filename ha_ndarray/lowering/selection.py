@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .. import ops
 from ..engine import cells
-from ..engine.cells import Cell, Window
+from ..engine.cells import Cell, Window, is_scalar, window_of
 from ..graph import Node
 from ..routines.scatter import Scatter
 from . import elementwise, indexing, nodes, positions, views, writes
@@ -19,10 +19,21 @@ from .operands import as_node, read_window
 def get(window: Window, key: Any) -> Node | Window:
     key = key if type(key) is tuple else (key,)
     layout = indexing.basic(window.layout, key)
+    if layout is None and _selects_a_view(key, len(window.layout.shape)):
+        return get(window, tuple(operator.index(item) if isinstance(item, Cell) else item for item in key))
     if layout is None:
         return gather(window, key)
     view = window.with_layout(layout)
     return view if layout.shape or any(item is Ellipsis for item in key) else read_window(view)
+
+
+def _selects_a_view(key: tuple[Any, ...], ndim: int) -> bool:
+    """Whether NumPy would give a view: the key's only arrays stand for integer scalars, and it is no one element."""
+    arrays = [item for item in key if indexing.is_array_index(item)]
+    scalars = all(
+        isinstance(item, Cell) and is_scalar(item) and window_of(item).storage.dtype.kind in "iu" for item in arrays
+    )
+    return scalars and (len(key) != ndim or any(item is None or item is ... or type(item) is slice for item in key))
 
 
 def gather(window: Window, key: tuple[Any, ...]) -> Node:

@@ -66,7 +66,10 @@ def element_order(layout: Layout, order: Any) -> tuple[int, ...]:
     """The axes, slowest first, in which `order` lists the elements."""
     axes, order = tuple(range(len(layout.shape))), check_order(order)
     if order == "K":
-        return tuple(sorted(axes, key=lambda axis: -abs(layout.strides[axis])))
+        moving = iter(
+            sorted((axis for axis in axes if layout.strides[axis]), key=lambda axis: -abs(layout.strides[axis]))
+        )
+        return tuple(next(moving) if layout.strides[axis] else axis for axis in axes)
     return axes[::-1] if _is_fortran(layout, order) else axes
 
 

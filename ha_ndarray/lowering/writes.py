@@ -107,7 +107,7 @@ def write_reduced(out: Any, result: Node) -> None:
 
 
 def as_mask(where: Any, device: Any) -> Node:
-    mask = as_node(where, device)
+    mask = as_node(np.asarray(where, bool) if isinstance(where, list | tuple) else where, device)
     if mask.dtype.kind != "b" and mask.ndim:
         raise TypeError(f"Cannot cast array data from {mask.dtype!r} to dtype('bool') according to the rule 'safe'")
     return mask

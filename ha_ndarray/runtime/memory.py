@@ -70,7 +70,8 @@ class Pool:
         return Block(self, size, buffer, host)
 
     def share(self, host: np.ndarray) -> Block:
-        """A block over the caller's bytes."""
+        """A block over the memory of the caller's C-ordered array."""
+        host = host.reshape(-1).view(np.uint8)
         access = cl.mem_flags.READ_WRITE if host.flags.writeable else cl.mem_flags.READ_ONLY
         buffer = cl.Buffer(self._queue.context, access | cl.mem_flags.USE_HOST_PTR, hostbuf=host)
         return Block(None, host.nbytes, buffer, host)

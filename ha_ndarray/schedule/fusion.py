@@ -142,13 +142,14 @@ class _Fusion:
         return seen[index]
 
     def _refuse_repeats(self, node: int, index: Index, depth: int) -> None:
-        kind = self.graph.kind(node)
-        if kind is Kind.VIEW:
+        if depth > tuning.KERNEL_DEPTH:
+            raise MustStore(node)
+        if self.graph.kind(node) is Kind.VIEW:
             return
         # A row is still in cache when a later stage passes over it, so only repeats within a loop count.
         key = node, frozenset(axis.scope for axis in index.axes)
         repeated = self.repeats[key] * self.cost[node] >= tuning.COSTLY
-        if repeated or depth > tuning.KERNEL_DEPTH or (self.visited[node] and self._is_loop(node, index)):
+        if repeated or (self.visited[node] and self._is_loop(node, index)):
             raise MustStore(node)
         self.repeats[key] += 1
 

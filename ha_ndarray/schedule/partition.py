@@ -113,7 +113,13 @@ class _Partition:
             if not reads_memory.isdisjoint(graph.inputs[node]):
                 reads_memory.add(node)
         kept, room = set(), max(tuning.PINNED_BYTES, tuning.KEPT_VALUES * self.largest * 8)
-        for node in sorted(self.held - self.buffers):  # nearest the roots first
+        # A reshaped value, such as a sum with `keepdims`, is kept by keeping what it is a view of.
+        reshapes = [
+            n for n in self.held if graph.kind(n) is VIEW and graph.spec(n).size >= graph.spec(graph.inputs[n][0]).size
+        ]
+        for node in sorted(
+            self.held.union(graph.inputs[view][0] for view in reshapes) - self.buffers
+        ):  # nearest the roots first
             worthwhile = node in reads_memory or costs[node] >= tuning.COSTLY
             fits = graph.spec(node).nbytes <= room and not self._is_virtual(node)
             if worthwhile and fits and graph.kind(node) is not VIEW:
