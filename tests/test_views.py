@@ -199,3 +199,10 @@ def test_errors_name_the_shapes_and_dtypes():
         ha.zeros((2, 3)) + ha.zeros(4)
     with pytest.raises(TypeError, match=r"float64.*int8"):
         ha.add(ha.zeros(2), 1, out=ha.zeros(2, "int8"))
+
+
+def test_sharing_is_judged_without_memory():
+    huge = ha.zeros((1 << 22, 1 << 22))
+    assert np.shares_memory(huge[::2], huge[2])
+    assert not np.shares_memory(huge[::2], huge[1])
+    assert not np.may_share_memory(huge, huge + 1)

@@ -1,5 +1,6 @@
 """Whether arrays share elements."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from .. import ops
 from ..engine.cells import window_of
 from ..ndarray import Array
+
+_UNMAPPED = 1 << 60  # beyond any real address, and any array's size
 
 
 def shares_memory(a: Any, b: Any, /, max_work: Any = -1) -> bool:
@@ -21,7 +24,7 @@ def may_share_memory(a: Any, b: Any, /, max_work: Any = 0) -> bool:
 
 def _addresses(a: Any, b: Any) -> tuple[Any, Any]:
     """NumPy arrays that overlap as these do. They are never read."""
-    anchors: dict[int, np.ndarray] = {}
+    origins: dict[int, int] = {}
 
     def addresses(array: Any) -> Any:
         if not isinstance(array, Array):
@@ -29,10 +32,11 @@ def _addresses(a: Any, b: Any) -> tuple[Any, Any]:
         window = window_of(array)
         storage, itemsize = window.storage, window.storage.dtype.itemsize
         if window.shared and storage.data.host is not None:
-            memory = storage.data.host
-        else:  # untouched pages cost nothing
-            memory = anchors.setdefault(id(window.base), np.empty(storage.spec.nbytes, np.uint8))
+            origin = storage.data.host.ctypes.data
+        else:
+            origin = _UNMAPPED * origins.setdefault(id(window.base), len(origins) + 1)
         start = window.layout.offset * itemsize + (array.itemsize if window.part is ops.imag else 0)
-        return np.ndarray(array.shape, array.dtype, memory, start, array.strides) if array.size else np.empty(0)
+        interface = {"shape": array.shape, "typestr": array.dtype.str, "strides": array.strides, "version": 3}
+        return np.asarray(SimpleNamespace(__array_interface__={**interface, "data": (origin + start, True)}))
 
     return addresses(a), addresses(b)

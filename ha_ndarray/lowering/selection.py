@@ -20,7 +20,7 @@ def get(window: Window, key: Any) -> Node | Window:
     key = key if type(key) is tuple else (key,)
     layout = indexing.basic(window.layout, key)
     if layout is None and _selects_a_view(key, len(window.layout.shape)):
-        return get(window, tuple(operator.index(item) if isinstance(item, Cell) else item for item in key))
+        return get(window, tuple(operator.index(item) if indexing.is_array_index(item) else item for item in key))
     if layout is None:
         return gather(window, key)
     view = window.with_layout(layout)
