@@ -14,6 +14,19 @@ INLINE $T $philox($T counter, $T key) {
     return (first & 0xffffffffUL) | (second << 32);
 }
 
+//: philox for gpu_uint64
+// The same numbers from 32-bit words, as a GPU pays twice for each 64-bit step.
+INLINE $T $philox($T counter, $T key) {
+    $T<uint32> first = convert_$T<uint32>(counter), second = convert_$T<uint32>(counter >> 32);
+    #pragma unroll
+    for (uint turn = 0; turn < 10; turn++) {
+        const $T product = convert_$T(first) * 0xD256D193UL;
+        first = convert_$T<uint32>(product >> 32) ^ second ^ (convert_$T<uint32>(key) + turn * 0x9E3779B9u);
+        second = convert_$T<uint32>(product);
+    }
+    return upsample(second, first);
+}
+
 //: multiply_high for uint64
 INLINE $T $multiply_high($T a, $T b) {
     const $T a_low = a & 0xffffffffUL, a_high = a >> 32, b_low = b & 0xffffffffUL, b_high = b >> 32;
