@@ -119,4 +119,6 @@ def roots(p: Any) -> Array:
     first_row = arange(degree, device=device)[:, None] == 0
     companion = where(first_row, -core[1:] / core[:1], eye(degree, k=-1, dtype=core.dtype, device=device))
     found = eigvals(companion) if degree else zeros(0, device=device)
+    if core.dtype.kind != "c" and not found.imag.any():
+        found = found.real
     return pad(found, (0, len(leading) - len(core)))

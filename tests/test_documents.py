@@ -42,6 +42,8 @@ def test_monte_carlo(tmp_path):
 def test_code_blocks_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
     text, namespace = page.read_text(), {"__name__": "manual"}
     monkeypatch.chdir(tmp_path)
+    for module in re.findall(r"^import (\w+)", text, re.MULTILINE):
+        pytest.importorskip(module)
     for block in re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         exec(compile(block, page.name, "exec"), namespace)
     for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):

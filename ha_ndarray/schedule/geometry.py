@@ -41,7 +41,8 @@ def distribute(grid: Scope, arrangement: Arrangement, seconds: float, target: Ta
             threads = target.group_size if flat else _threads_across(rows, columns, lanes, strided, target)
             _fill_gpu(grid, ceil_div(grid.size, lanes), 1, target)
             plenty = grid.size > 4 * lanes * target.compute_units * tuning.GPU_THREADS_PER_UNIT and not grid.children
-            trips = tuning.GPU_HEAVY_TRIPS if plenty and lanes == tuning.GPU_HEAVY_LANES else 1
+            long_rows = not strided and columns >= tuning.GPU_HEAVY_TRIPS * threads * lanes
+            trips = tuning.GPU_HEAVY_TRIPS if plenty and long_rows and lanes == tuning.GPU_HEAVY_LANES else 1
             tile_columns = threads * lanes * trips
         else:
             threads, tile_columns = _threads_along(grid, arrangement, target), 1

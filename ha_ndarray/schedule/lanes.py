@@ -53,7 +53,8 @@ def arrange(grid: Scope, target: Target) -> Arrangement:
 def _lane_count(grid: Scope, target: Target) -> int:
     if target.gpu_shape:
         heavy = max(_own_cost(scope, None, target) for scope in grid.walk()) > tuning.GPU_HEAVY_COST
-        return tuning.GPU_HEAVY_LANES if heavy else tuning.GPU_LANES
+        wide = any(term.dtype.char in "dFD" for scope in grid.walk() for term in scope.terms)
+        return tuning.GPU_HEAVY_LANES if heavy or wide else tuning.GPU_LANES
     widest = max(term.dtype.alignment for scope in grid.walk() for term in scope.terms + scope.reductions)
     return min(16, max(4, 2 * target.vector_bytes // widest))
 

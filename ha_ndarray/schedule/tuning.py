@@ -22,7 +22,7 @@ BROADCAST_REUSE = 4
 UNROLLED_REDUCTION = 4
 
 # Choice of the axis that lanes run along
-GPU_LANES, GPU_HEAVY_LANES = 8, 4  # per thread; heavy work would run out of registers with more
+GPU_LANES, GPU_HEAVY_LANES = 8, 4  # per thread; heavy or double work would run out of registers with more
 GPU_HEAVY_COST = 80
 RESIDENT_LANES = 16  # per thread, where a GPU keeps a whole row in registers
 RESIDENT_COST = 160
@@ -54,7 +54,7 @@ STREAMING_CACHE_SHARE = 0.75  # kernels that touch more of the cache than this w
 GPU_GROUP_SIZE = 256
 GPU_THREADS_PER_UNIT = 2048
 GPU_STRIDED_WIDTH = 8  # threads across a group that reads a transposed operand
-GPU_HEAVY_TRIPS = 4  # vectors per thread of a large, heavy map, which share the cost of finding its place
+GPU_HEAVY_TRIPS = 2  # vectors per thread of a large, heavy map, which share the cost of finding its place
 GPU_IDLE_SHARE = 8  # a kernel that fills less than this fraction of the threads is split
 GPU_ROW_STEPS = 4  # vectors per thread at which a row gets more threads
 GPU_SERIAL_STEPS = 64  # per thread, beyond which an idle GPU splits a reduction
