@@ -28,6 +28,8 @@ def reshaped_device(**traits):
 
 
 def gpu_shaped_device(**traits):
+    if "Portable Computing Language 5." in ha.default_device().runtime:
+        pytest.skip("PoCL 5 aborts on kernels with barriers, which only the GPU shape has")
     small_gpu = {"gpu_shape": True, "group_size": 32, "compute_units": 1, "local_bytes": 32768, "host_memory": False}
     return reshaped_device(**small_gpu | traits)
 
