@@ -216,6 +216,19 @@ def test_nearest_centre_stores_no_broadcast(device, dimensions):
     assert_close(nearest[::97], ((points[::97, None] - centres) ** 2).sum(-1).min(1))
 
 
+@pytest.mark.parametrize("dimensions", [3, 16])
+def test_a_split_reduction_keeps_the_one_inside_it(device, dimensions):
+    def longest_distance(points):
+        return ((points[:, None] - points) ** 2).sum(-1).max()
+
+    points = sample((1501, dimensions), "float32")
+    result = longest_distance(ha.asarray(points))
+    with ha.profile() as profile:
+        result.eval()
+    assert sum(record.bytes for record in profile.kernels) < len(points) ** 2
+    assert_close(result, longest_distance(points))
+
+
 def test_more_than_2_to_the_31_elements():
     row = np.ones(65536, bool)
     row[-2] = False

@@ -208,7 +208,7 @@ class _Fusion:
         scope, dimensions = self.loops[key]
         within = self._walk(dimensions, reduced.strides)
         inner = Index(start.axes + within.axes, start.strides + within.strides, start.offset)
-        outside, self.running_axes = self.running_axes, len(index.axes) + len(within.axes)
+        outside, self.running_axes = self.running_axes, len(start.axes if chunk else index.axes) + len(within.axes)
         operands = tuple([self._visit(child, inner, depth) for child in inputs])
         self.running_axes = outside
         identity = Kind.REDUCE, form.op, operands, scope
@@ -246,7 +246,7 @@ class _Fusion:
                 axis.scope = innermost
         for scope in scopes:
             scope.parent = self._scope_of(scope.outer_axes)
-            if scope.parent.all_axes() != scope.outer_axes:
+            if scope.parent.all_axes() - scope.parent.chunk_axes() != scope.outer_axes:
                 raise MustStore(*scope.reduced_nodes())
             scope.parent.children.append(scope)
         return innermost

@@ -91,14 +91,9 @@ def _threads_along(grid: Scope, arrangement: Arrangement, target: Target) -> int
     return min(target.group_size, power_of_two_above(wanted))
 
 
-def _steps(scope: Scope) -> int:
-    """Trips of the innermost loops for one pass through `scope`."""
-    return scope.trips * max(1, sum(map(_steps, scope.children)))
-
-
 def _fill_gpu(grid: Scope, busy: int, together: int, target: Target) -> None:
     """`busy` threads have work, and a row's threads take `together` elements at a time."""
-    steps = sum(map(_steps, grid.children)) // together
+    steps = sum(child.steps for child in grid.children) // together
     room = target.compute_units * tuning.GPU_THREADS_PER_UNIT // busy
     if room >= tuning.GPU_IDLE_SHARE and steps > tuning.GPU_SERIAL_STEPS:
         _spread(grid, min(4 * room, 4 * steps // tuning.GPU_SERIAL_STEPS), together)
@@ -113,7 +108,7 @@ def _spread(grid: Scope, chunks: int, multiple: int) -> None:
     """Give the work of each row to several work-items, if its loops allow."""
     if not grid.children:
         return
-    longest = max(grid.children, key=_steps)
+    longest = max(grid.children, key=lambda child: child.steps)
     length = ceil_div(longest.size, chunks * multiple) * multiple
     if longest.reductions and not longest.chunk and 1 < length < longest.size:
         raise MustSplit(longest.reduced_nodes(), length)

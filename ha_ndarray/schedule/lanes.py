@@ -38,6 +38,8 @@ def arrange(grid: Scope, target: Target) -> Arrangement:
     choice = _cheapest(grid, target, lanes)
     if choice.cost == math.inf:
         raise MustStore(*(node for child in grid.children for node in child.reduced_nodes()))
+    if target.gpu_shape and (nodes := _uncoalesced_reductions(choice)):
+        raise MustStore(*nodes)
     for axis in choice.lane_axes:
         others = [other for other in axis.scope.axes if other is not axis]
         # Neighbouring rows should share the cache lines that the lanes stride over.
@@ -48,6 +50,21 @@ def arrange(grid: Scope, target: Target) -> Arrangement:
     swept = not target.gpu_shape and _walks_down_columns(grid, choice)
     tiled = choice.lane_axes[0].scope is grid and bool(_strided_accesses(grid.axes[-1]))
     return Arrangement(*choice[:2], tuning.RESIDENT_LANES if resident else lanes, resident, swept, tiled)
+
+
+def _uncoalesced_reductions(choice: Arrangement) -> list[int]:
+    """Nested reductions in which each thread would walk a row of its own, of an operand larger than their result."""
+    return [
+        node
+        for axis in choice.lane_axes
+        for loop in axis.scope.children
+        if axis.scope.parent
+        for term, index in loads_in(loop)
+        if abs(index.stride(axis)) > tuning.GPU_STRIDED_WIDTH
+        and math.prod(each.extent for each in index.axes) >= 2 * axis.scope.total_trips
+        and not is_worth_packing(loop, term, index, axis)
+        for node in loop.reduced_nodes()
+    ]
 
 
 def _lane_count(grid: Scope, target: Target) -> int:
@@ -131,22 +148,24 @@ def _cheapest(scope: Scope, target: Target, lanes: int) -> Arrangement:
             if run % width and not target.gpu_shape:
                 cost += tuning.PARTIAL_VECTOR * _access_count(scope, axis)
             cost = scope.trips / run * cost + tuning.COMBINE_LANES * len(scope.reductions)
-            options.append(Arrangement(cost * _idleness(scope, scope.size / lanes, target), (axis,)))
+            options.append(Arrangement(cost * _idleness(scope, scope.size / lanes, 1, target), (axis,)))
     # Threads that combine their results meet at barriers, which is too slow inside another loop.
     if scope.children and not (target.gpu_shape and scope.parent):
         inner = [_cheapest(child, target, lanes) for child in scope.children]
         cost = scope.trips * (_own_cost(scope, None, target) + sum(choice.cost for choice in inner))
-        threads = scope.size * min(target.group_size, max(child.trips for child in scope.children) / lanes)
+        sharing = min(target.group_size, max(child.trips for child in scope.children) / lanes)
         lane_axes = tuple(axis for choice in inner for axis in choice.lane_axes)
-        options.append(Arrangement(cost * _idleness(scope, threads, target), lane_axes))
+        options.append(Arrangement(cost * _idleness(scope, scope.size * sharing, sharing * lanes, target), lane_axes))
     return min(options, key=lambda choice: choice.cost, default=Arrangement(math.inf, ()))
 
 
-def _idleness(scope: Scope, threads: float, target: Target) -> float:
-    """How much longer a GPU takes for having only so many threads; splitting the reduction caps that."""
+def _idleness(scope: Scope, threads: float, together: float, target: Target) -> float:
+    """How much longer a GPU takes for having only so many threads, which take `together` elements at once."""
     if not target.gpu_shape or scope.parent or not scope.children:
         return 1
-    return min(max(target.compute_units * tuning.GPU_THREADS_PER_UNIT / 4 / threads, 1), tuning.SPLIT_SLOWDOWN)
+    idleness = max(target.compute_units * tuning.GPU_THREADS_PER_UNIT / 4 / threads, 1)
+    will_split = sum(child.steps for child in scope.children) / together > tuning.GPU_SERIAL_STEPS
+    return min(idleness, tuning.SPLIT_SLOWDOWN) if will_split else idleness
 
 
 def _body_cost(scope: Scope, lane_axis: Axis, target: Target) -> float:

@@ -36,6 +36,11 @@ class Scope:
     def total_trips(self) -> int:
         return self.trips * (self.parent.total_trips if self.parent else 1)
 
+    @property
+    def steps(self) -> int:
+        """Trips of the innermost loops for one pass through this one."""
+        return self.trips * max(1, sum(child.steps for child in self.children))
+
     def reduced_nodes(self) -> list[int]:
         return [term.node for term in self.reductions if term.node is not None]
 
@@ -47,6 +52,11 @@ class Scope:
         yield self
         for child in self.children:
             yield from child.walk()
+
+    def chunk_axes(self) -> "frozenset[Axis]":
+        """The axes that only pick a chunk of this loop or of one around it, and so appear in no index within."""
+        own = frozenset(self.chunk[0].axes if self.chunk else ())
+        return own | self.parent.chunk_axes() if self.parent else own
 
     def all_axes(self) -> "frozenset[Axis]":
         return frozenset(self.axes) | (self.parent.all_axes() if self.parent else frozenset())
