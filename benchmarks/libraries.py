@@ -11,7 +11,7 @@ import ha_ndarray as ha
 
 OURS = "ha_ndarray"
 PEERS = {
-    "cpu": ("numpy", "numexpr", "numba", "jax.jit", "torch.compile"),
+    "cpu": ("numpy", "numexpr", "numba", "jax.jit", "torch", "torch.compile"),
     "gpu": ("cupy", "torch", "torch.compile", "jax.jit"),
 }
 

@@ -339,3 +339,9 @@ def test_split_float32_with_extreme_values(tensor_cores):
     a[3, 5], a[70, 1], a[140, 140], a[199, 199], b[2, 190] = np.inf, np.nan, np.finfo("float32").max, 2.0**-137, -np.inf
     with np.errstate(invalid="ignore"):
         np.testing.assert_array_equal((ha.asarray(a) @ ha.asarray(b)).numpy(), (a[..., None] * b).sum(axis=1))
+
+
+@pytest.mark.parametrize("left", [(1031, 203), (3, 401, 203)])
+def test_long_rows_meet_a_few_columns(left):
+    a, b = sample(left), sample((203, 3), seed=1)
+    np.testing.assert_allclose(ha.asarray(a) @ ha.asarray(b), a @ b, atol=1e-12 * abs(a @ b).max())

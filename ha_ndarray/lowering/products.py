@@ -24,6 +24,7 @@ from .reductions import fold
 _CPU_FUSED_RESULTS = 15  # matrices of a stack with no more results than this would waste most of a tile
 _GPU_FUSED_RESULTS = 150
 _FUSED_OPERAND = 15  # as would an operand with no more elements
+_FEW_COLUMNS, _LONG_ROW, _MANY_ROWS = 4, 192, 1024
 
 _composed = lru_cache(4096)(composed)
 
@@ -73,8 +74,10 @@ def _stacked_product(a: Node, b: Node, batch: Shape) -> Node:
         left, right = map(_layout, operands)
         if are_tiny(left, right, read_as, target):
             return cast(nodes.call(TinyProducts(), operands, (math.prod(shape),), read_as), dtype)
+        if left.strides[-1] == 1 and dtype.char in "fd" and _has_few_columns(extents):
+            thin = True
         # A thin product is quicker fused with the work that makes its matrix than after it.
-        if suits_blas(left, right, read_as, target) and (not thin or _is_stored(a if a.size > b.size else b)):
+        elif suits_blas(left, right, read_as, target) and (not thin or _is_stored(a if a.size > b.size else b)):
             return cast(nodes.call(BlasProduct(), operands, shape, read_as), dtype)
     if thin:
         factors = relaid(a, views.expand_dims, -1), relaid(b, views.expand_dims, -3)
@@ -98,6 +101,11 @@ def _layout(a: Node) -> Layout:
 def _is_stored(a: Node) -> bool:
     with lock:
         return (a.inputs[0] if a.form.kind is VIEW else a).form.kind in (BUFFER, Kind.CALL)
+
+
+def _has_few_columns(extents: Extents) -> bool:
+    """Whether rereading each row from the cache beats BLAS, which would first pack the whole left matrix."""
+    return 1 < extents.columns <= _FEW_COLUMNS and extents.depth >= _LONG_ROW and extents.rows >= _MANY_ROWS
 
 
 def is_thin(extents: Extents, target: Target) -> bool:
