@@ -200,6 +200,33 @@ def test_scalars_do_not_change_through_aliases():
     both(program, sample(4, "int64"))
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "where(z > 0, z, 1)",
+        "select([z > 0], [z])",
+        "asarray(z + 1)",
+        "tensordot(z[None], z[None], 1)",
+        "roll(z, 1)",
+        "tile(z, ())",
+        "resize(z, ())",
+        "pad(z, 1)",
+        "sinc(z)",
+        "interp(z, [0, 1], [0, 1])",
+        "kron(z, z)",
+        "flip(z)",
+    ],
+)
+def test_a_0_d_result_can_be_changed_where_numpys_can(call):
+    def change(xp):
+        result = kept = eval(f"xp.{call}", {"xp": xp, "z": xp.array(0.0)})
+        result[None][...] += 1
+        result += 2
+        return float(kept), float(result)
+
+    assert change(ha) == change(np)
+
+
 def test_a_long_reduction_may_stay_pending_or_be_assigned(device):
     def program(x, out):
         mean, kept = x.sum() // 7, x.sum(keepdims=True)

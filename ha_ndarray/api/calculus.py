@@ -124,7 +124,7 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period
     result = where(at == x0, y0, result)
     result = where(at < knots[0], y0 if left is None else left, result)
     result = where(at > knots[-1], y1 if right is None else right, result)
-    return where(isnan(at), at, result) if knots.size > 1 else result
+    return wrap(as_node(where(isnan(at), at, result) if knots.size > 1 else result))
 
 
 def _periodic(knots: Array, heights: Array, period: Any) -> tuple[Array, Array]:

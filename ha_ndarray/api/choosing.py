@@ -7,7 +7,7 @@ import numpy as np
 
 from ..lowering import elementwise, flat, nodes, writes
 from ..lowering.operands import as_node, device_among
-from ..ndarray import Array, as_arrays, destination, wrap
+from ..ndarray import Array, as_arrays, destination, wrap, wrap_new
 from .creation import asarray, zeros_like
 from .elementwise import isinf, isnan, signbit
 from .searching import where
@@ -25,7 +25,7 @@ def select(condlist: Sequence[Any], choicelist: Sequence[Any], default: Any = 0)
         if mask.dtype.kind != "b":
             raise TypeError(f"the conditions must be boolean arrays, not {mask.dtype}")
         result = nodes.select(mask, choice, result)
-    return wrap(result)
+    return wrap_new(result)
 
 
 def piecewise(x: Any, condlist: Any, funclist: Sequence[Any], *args: Any, **kw: Any) -> Array:
@@ -103,7 +103,7 @@ def nan_to_num(x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, ne
     """Replace NaN, and each infinity, by default with the greatest finite number of its sign."""
     values = asarray(x, copy=copy or None)
     if values.dtype.kind not in "fc":
-        return values
+        return values if values.ndim else values[()]
     limits = np.finfo(values.dtype)
     fills = nan, limits.max if posinf is None else posinf, limits.min if neginf is None else neginf
     for_nan, above, below = (asarray(fill, limits.dtype, device=values.device) for fill in fills)

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from .. import ops
-from ..engine.cells import new_window, window_of
+from ..engine.cells import is_scalar, new_window, window_of
 from ..layout import is_contiguous
 from ..lowering import creation, elementwise, joining, nodes, views
 from ..lowering.creation import dtype_or, in_order
-from ..lowering.operands import device_among
+from ..lowering.operands import device_among, read
 from ..ndarray import Array, relaid, wrap, wrap_new
 from ..runtime import discovery
 
@@ -25,6 +25,8 @@ def asarray(
     if type(a) in (list, tuple) and copy is not False and (first := joining.first_array(a)) is not None:
         a = wrap_new(joining.stack_nested(a, None if dtype is None else dtype_or(dtype, None), first))
     converted = creation.convert(a, dtype, device, copy)
+    if converted is None and is_scalar(a):
+        converted = read(a)
     result = a if converted is None else wrap_new(converted)
     if order is None or views.check_order(order) in "AK":
         return result

@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from ..lowering import flat
 from ..lowering.operands import as_node
 from ..lowering.views import as_shape
-from ..ndarray import Array, wrap
+from ..ndarray import Array, wrap, wrap_new
 from .creation import arange, array, asarray, ones
 from .joining import concatenate
 from .searching import flatnonzero, where
@@ -71,7 +71,7 @@ def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Array:
 
 def resize(a: Any, new_shape: Any) -> Array:
     """The elements, cut short or repeated to fill a new shape."""
-    return wrap(flat.cycled(as_node(a), np.broadcast_shapes(as_shape(new_shape))))
+    return wrap_new(flat.cycled(as_node(a), np.broadcast_shapes(as_shape(new_shape))))
 
 
 def trim_zeros(filt: Any, trim: str = "fb", axis: Any = None) -> Array:

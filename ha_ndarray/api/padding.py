@@ -7,7 +7,7 @@ import numpy as np
 from ..engine.cells import window_of
 from ..lowering import nodes, rearranging
 from ..lowering.operands import as_node
-from ..ndarray import Array, wrap
+from ..ndarray import Array, wrap, wrap_new
 from . import statistics
 from .creation import full, linspace
 from .elementwise import minimum
@@ -37,12 +37,14 @@ _Pairs = list[list[Any]]
 
 def pad(array: Any, pad_width: Any, mode: str = "constant", **options: Any) -> Array:
     """The array with `pad_width` elements added before and after along each axis, in any of NumPy's named modes."""
-    x = wrap(as_node(array))
+    x = wrap_new(as_node(array))
     if mode not in _OPTIONS:
         raise ValueError(f"mode {mode!r} is not supported")
     if unknown := options.keys() - _OPTIONS[mode]:
         raise ValueError(f"unsupported keyword arguments for mode {mode!r}: {unknown}")
     widths = _widths(pad_width, x.ndim)
+    if not x.ndim:
+        return x
     if mode in ("constant", "empty"):
         return _constant(x, widths, _pairs(options.get("constant_values", 0), x.ndim))
     for axis, extent in enumerate(x.shape):

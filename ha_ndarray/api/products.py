@@ -8,7 +8,7 @@ from ..graph import Node
 from ..lowering import contraction, gufuncs, views
 from ..lowering import einsum as einstein
 from ..lowering.operands import as_node, as_nodes, device_among
-from ..ndarray import Array, deliver, wrap, wrap_results
+from ..ndarray import Array, deliver, wrap, wrap_new, wrap_results
 
 
 def matmul(x1: Any, x2: Any, /, out: Any = None, **options: Any) -> Array:
@@ -49,7 +49,7 @@ def inner(a: Any, b: Any, /) -> Array:
 def tensordot(a: Any, b: Any, axes: Any = 2) -> Array:
     """Sums of products over two lists of axes, or over the last `axes` of `a` and the first of `b`."""
     left, right = as_nodes(a, b)
-    return wrap(contraction.tensordot(left, right, axes))
+    return wrap_new(contraction.tensordot(left, right, axes))
 
 
 def einsum(

@@ -4,17 +4,17 @@ from typing import Any
 
 from ..lowering import rearranging
 from ..lowering.operands import as_node, as_window
-from ..ndarray import Array, wrap
+from ..ndarray import Array, wrap, wrap_new
 
 
 def roll(a: Any, shift: Any, axis: Any = None) -> Array:
     """Shift elements along the axes, or through the flattened array; those that leave come back in."""
-    return wrap(rearranging.roll(as_window(a), shift, axis))
+    return wrap_new(rearranging.roll(as_window(a), shift, axis))
 
 
 def tile(A: Any, reps: Any) -> Array:
     """Repeat the whole array along each axis."""
-    return wrap(rearranging.tile(as_node(A), reps))
+    return wrap_new(rearranging.tile(as_node(A), reps))
 
 
 def repeat(a: Any, repeats: Any, axis: int | None = None) -> Array:

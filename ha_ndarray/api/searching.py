@@ -7,7 +7,7 @@ from ..dtypes import BOOL
 from ..lowering import compaction, elementwise, reductions, statistics
 from ..lowering.nodes import cast
 from ..lowering.operands import as_node
-from ..ndarray import Array, deliver_reduced, wrap
+from ..ndarray import Array, deliver_reduced, wrap, wrap_new
 
 
 def argmax(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
@@ -56,4 +56,4 @@ def where(condition: Any, x: Any = None, y: Any = None, /) -> Any:
         return nonzero(condition)
     if x is None or y is None:
         raise ValueError("either both or neither of x and y should be given")
-    return wrap(elementwise.where(condition, x, y))
+    return wrap_new(elementwise.where(condition, x, y))

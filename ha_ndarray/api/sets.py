@@ -8,7 +8,7 @@ from ..lowering.joining import concatenate
 from ..lowering.nodes import unary
 from ..lowering.operands import as_node, as_nodes, result_dtype
 from ..lowering.sets import Runs
-from ..ndarray import Array, wrap, wrap_results
+from ..ndarray import Array, wrap, wrap_new, wrap_results
 
 
 class UniqueAllResult(NamedTuple):
@@ -77,7 +77,7 @@ def isin(
     if kind == "table" and not {elements.dtype.kind, members.dtype.kind} <= set("biu"):
         raise ValueError("The 'table' method is only supported for boolean or integer arrays.")
     found = sets.isin(elements, members)
-    return wrap(unary(ops.logical_not, found) if invert else found)
+    return wrap_new(unary(ops.logical_not, found) if invert else found)
 
 
 def union1d(ar1: Any, ar2: Any) -> Array:

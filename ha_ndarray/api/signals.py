@@ -51,7 +51,7 @@ def _slid(signal: Array, taps: Array, mode: str) -> Array:
 def sinc(x: Any) -> Array:
     """`sin(pi * x) / (pi * x)`, and 1 at zero."""
     angle = math.pi * wrap(as_node(x))
-    return where(angle == 0, 1, sin(angle) / angle)
+    return wrap(as_node(where(angle == 0, 1, sin(angle) / angle)))
 
 
 def _window_positions(count: int) -> Array:

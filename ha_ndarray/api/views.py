@@ -67,7 +67,8 @@ def along(a: Array, axis: int, part: slice) -> Array:
 
 def flip(m: Any, axis: Any = None) -> Array:
     """Reverse the elements along the axes; by default, along all."""
-    return relaid(as_window(m), views.flip, axis)
+    flipped = relaid(as_window(m), views.flip, axis)
+    return flipped if flipped.ndim else flipped[()]
 
 
 def flipud(m: Any) -> Array:
