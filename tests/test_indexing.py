@@ -146,3 +146,13 @@ def test_take_and_along_axis():
         ha.take(x, [120])
     with pytest.raises(ValueError, match="dimensions"):
         ha.take_along_axis(x, order[0], axis=1)
+
+
+def test_an_index_broadcast_against_an_empty_one_is_not_checked():
+    x = ha.ones((1, 2, 3))
+    for empty in (np.array([], int), ha.zeros(2, bool)):
+        assert x[[1], empty].shape == (0, 3)
+        x[[1], empty] = 0
+        with pytest.raises(IndexError):
+            x[1, empty]
+    assert x.all()

@@ -127,16 +127,21 @@ def select(window: Window, items: list[Any]) -> Selection:
     storage = window.storage
     dtype, device = dtypes.position_dtype(storage.size), storage.device
     layout, arrays = keep_indexed_axes(window.layout, items)
+    spans = [range(axis, axis + _width(array)) for array, axis, _ in arrays]
+    indexed = [axis for axes in spans for axis in axes]
+    indices = [
+        _of_mask(array, permuted(layout, axes), original_axis, dtype, device) if array.dtype.kind == "b" else array
+        for (array, _, original_axis), axes in zip(arrays, spans, strict=True)
+    ]
+    # NumPy does not check the values of an index array that is broadcast against an empty one.
+    unused = not all(index.size for index in indices)
     offsets: list[Node] = []
-    indexed: list[int] = []
-    for array, axis, original_axis in arrays:
-        axes = range(axis, axis + _width(array))
-        indexed += axes
-        if array.dtype.kind == "b":
-            offsets.append(_of_mask(array, permuted(layout, axes), original_axis, dtype, device))
-        else:
-            index = checked(array, original_axis, layout.shape[axis], dtype, device)
-            offsets.append(_scaled(index, layout.strides[axis]))
+    for (array, axis, original_axis), index in zip(arrays, indices, strict=True):
+        if unused and index.ndim:
+            index = nodes.full(index.shape, 0, dtype, device)
+        elif array.dtype.kind != "b":
+            index = _scaled(checked(array, original_axis, layout.shape[axis], dtype, device), layout.strides[axis])
+        offsets.append(index)
     try:
         block = np.broadcast_shapes(*[offset.shape for offset in offsets])
     except ValueError:
