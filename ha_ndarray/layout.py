@@ -22,6 +22,10 @@ class Layout(NamedTuple):
         return math.prod(self.shape)
 
 
+def ceil_div(numerator: int, denominator: int) -> int:
+    return -(-numerator // denominator)
+
+
 @lru_cache(maxsize=4096)
 def contiguous(shape: Shape) -> Layout:
     strides, stride = [], 1

@@ -20,9 +20,13 @@ from .evaluate import lock
 from .recording import Recorder
 
 
-def _window_on(block: Block, dtype: dtypes.DType, device: Device, layout: Layout, writeable: bool = True) -> Window:
+def _refuse_while_recording() -> None:
     if Recorder.current:
         raise Recorder.current.refuse("it shares memory with other code")
+
+
+def _window_on(block: Block, dtype: dtypes.DType, device: Device, layout: Layout, writeable: bool = True) -> Window:
+    _refuse_while_recording()
     base = Cell()
     base._node = Node(spec_of((block.size // dtype.itemsize,), dtype, device).shared, (), block, SHARED_WEIGHT)
     return Window(base, layout, writeable)
@@ -59,8 +63,7 @@ def _shared_block(window: Window) -> Block | None:
     """From now on the window's storage is shared, through all its views. None if the window is empty."""
     if window.part or not window.writeable:
         raise ValueError("cannot share a read-only view, or one in another dtype, such as the real part; share a copy")
-    if Recorder.current:
-        raise Recorder.current.refuse("it shares memory with other code")
+    _refuse_while_recording()
     spec, block = window.storage.spec, None
     if window.layout.size:
         if not window.shared:

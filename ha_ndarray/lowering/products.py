@@ -11,7 +11,7 @@ from .. import dtypes, ops
 from ..engine.cells import view
 from ..engine.evaluate import lock
 from ..graph import BUFFER, VIEW, Kind, Node, view_layout
-from ..layout import Layout, Shape, broadcast, composed, contiguous, reshaped
+from ..layout import Layout, Shape, broadcast, ceil_div, composed, contiguous, reshaped
 from ..routines.blas_product import BlasProduct, suits_blas
 from ..routines.product import Product
 from ..routines.product_tiles import Extents, chunk_length
@@ -85,7 +85,7 @@ def _stacked_product(a: Node, b: Node, batch: Shape) -> Node:
     length = chunk_length(extents, read_as, target)
     if length == depth:
         return cast(nodes.call(Product(), operands, shape, read_as), dtype)
-    sums = nodes.call(Product(length), operands, (-(-depth // length), *shape), dtypes.working(dtype))
+    sums = nodes.call(Product(length), operands, (ceil_div(depth, length), *shape), dtypes.working(dtype))
     return cast(fold(ops.SUM, sums, 0), dtype)
 
 

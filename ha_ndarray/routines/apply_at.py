@@ -4,9 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..dtypes import DType
-from ..layout import Layout
+from ..layout import Layout, ceil_div
 from ..ops import Op
-from ..schedule.geometry import ceil_div
 from ..schedule.steps import Operand
 from ..target import Target
 from .routine import Routine, Workspace

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..codegen.templates import fill
 from ..dtypes import INT32, position_dtype
-from ..schedule.geometry import ceil_div
+from ..layout import ceil_div
 from ..schedule.steps import Operand
 from .routine import Workspace
 

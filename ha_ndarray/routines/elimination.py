@@ -9,9 +9,8 @@ from typing import Any
 from .. import dtypes, ops
 from ..codegen.templates import fill
 from ..dtypes import INT32, DType
-from ..layout import Layout
+from ..layout import Layout, ceil_div
 from ..schedule import tuning
-from ..schedule.geometry import ceil_div
 from ..schedule.steps import Operand
 from ..target import Target
 from .product import Product

@@ -11,8 +11,7 @@ import numpy as np
 from .. import dtypes
 from ..codegen.templates import fill
 from ..dtypes import DType
-from ..layout import Layout, Shape
-from ..schedule.geometry import ceil_div
+from ..layout import Layout, Shape, ceil_div
 from ..schedule.steps import Operand
 from ..target import Target
 from .fourier_passes import ITEMS, RADICES, Pass, Recipe, capacity, recipe, roots

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..dtypes import DType
-from ..schedule.geometry import ceil_div, power_of_two_above
+from ..layout import ceil_div
+from ..schedule.geometry import power_of_two_above
 from ..target import Target
 
 ITEMS = 16  # points that a thread holds

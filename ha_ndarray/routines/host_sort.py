@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from .threads import spread
+from .threads import spread, spread_along
 
 ELEMENTS_PER_THREAD = 1 << 17
 BLOCK = 1 << 16  # elements that stay in cache from one NumPy call to the next
@@ -76,10 +76,7 @@ def argsort(cores: int, ranks: Sequence[int] | None, source: np.ndarray, result:
     source, result, threads = _as_rows(source), _as_rows(result), _threads(cores, source)
     length = source.shape[1]
     if source.size < PACKED_SIZE or length < PACKED_ROW or source.itemsize == 1:
-        shares = [
-            slice(top, top + step) for step in [-(-len(source) // threads)] for top in range(0, len(source), step)
-        ]
-        spread(lambda rows: np.copyto(result[rows], source[rows].argsort(kind="stable")), shares, threads)
+        spread_along(0, lambda rows, into: np.copyto(into, rows.argsort(kind="stable")), (source, result), threads)
         return
     if all(np.less_equal(*_neighbours(source, block)).all() for block in _blocks(source)):
         result[...] = np.arange(length, dtype=result.dtype)

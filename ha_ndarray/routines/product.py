@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from .. import dtypes, ops
-from ..layout import Layout
+from ..layout import Layout, ceil_div
 from ..schedule import tuning
-from ..schedule.geometry import ceil_div
 from ..schedule.steps import Operand
 from ..target import Target
 from .product_tiles import Extents, choose_tiling

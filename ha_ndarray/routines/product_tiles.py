@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from .. import dtypes
 from ..dtypes import DType
-from ..schedule.geometry import ceil_div, power_of_two_above
+from ..layout import ceil_div
+from ..schedule.geometry import power_of_two_above
 from ..target import Target
 
 _CHUNK_MULTIPLE = 64  # whole slices, and aligned addresses

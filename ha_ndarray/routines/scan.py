@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from .. import dtypes, ops
 from ..dtypes import DType
+from ..layout import ceil_div
 from ..ops import Reduction
 from ..schedule import tuning
-from ..schedule.geometry import ceil_div, power_of_two_above
+from ..schedule.geometry import power_of_two_above
 from ..schedule.steps import Operand
 from ..target import Target
 from .routine import Routine, Workspace

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from ..layout import ceil_div
 from ..schedule import tuning
-from ..schedule.geometry import ceil_div
 from ..schedule.steps import Operand
 from .routine import Routine, Workspace
 

@@ -9,10 +9,9 @@ from typing import Any
 
 from .. import ops
 from ..dtypes import FLOAT32, INT64, DType
-from ..layout import Shape
+from ..layout import Shape, ceil_div
 from ..ops import Reduction
 from ..schedule import tuning
-from ..schedule.geometry import ceil_div
 from ..schedule.steps import Operand
 from ..target import Target
 from .routine import Routine, Workspace

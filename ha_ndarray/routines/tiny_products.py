@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..dtypes import DType
-from ..layout import Layout, reshaped
+from ..layout import Layout, ceil_div, reshaped
 from ..schedule import tuning
-from ..schedule.geometry import ceil_div, power_of_two_above
+from ..schedule.geometry import power_of_two_above
 from ..schedule.steps import Operand
 from ..target import Target
 from .routine import Routine, Workspace

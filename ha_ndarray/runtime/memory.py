@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from ..layout import ceil_div
 from . import opencl
 from .opencl import cl
 from .queue import Queue
@@ -17,7 +18,7 @@ _POOLED_SHARE = 8  # the pool keeps at most this fraction of the device's memory
 def size_class(nbytes: int) -> int:
     """`nbytes`, rounded up by at most a sixteenth so that similar sizes share buffers."""
     step = max(256, 1 << max(0, nbytes.bit_length() - 5))
-    return max(step, -(-nbytes // step) * step)
+    return max(step, ceil_div(nbytes, step) * step)
 
 
 class Block:

@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ..layout import ceil_div
 from ..target import Target
 from . import tuning
 from .fusion import MustStore
@@ -20,10 +21,6 @@ class MustSplit(Exception):
 class Geometry(NamedTuple):
     groups: int
     fields: dict[str, int]
-
-
-def ceil_div(numerator: int, denominator: int) -> int:
-    return -(-numerator // denominator)
 
 
 def power_of_two_above(count: int) -> int:

@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from ..graph import Kind
+from ..layout import ceil_div
 from ..ops import Op
 from ..target import Target
 from . import tuning
@@ -144,7 +145,7 @@ def _cheapest(scope: Scope, target: Target, lanes: int) -> Arrangement:
     for axis in reversed(scope.axes):
         if not any(start.stride(axis) for start in chunk_starts):
             run = min(axis.extent, scope.trips)
-            cost = -(-run // width) * _body_cost(scope, axis, target) + tuning.LOOP_ENTRY
+            cost = ceil_div(run, width) * _body_cost(scope, axis, target) + tuning.LOOP_ENTRY
             if run % width and not target.gpu_shape:
                 cost += tuning.PARTIAL_VECTOR * _access_count(scope, axis)
             cost = scope.trips / run * cost + tuning.COMBINE_LANES * len(scope.reductions)

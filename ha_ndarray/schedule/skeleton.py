@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from .. import ops
 from ..dtypes import DType
 from ..graph import BUFFER, VIEW, Form, Kind, Spec, spec_of
-from ..layout import Layout, Shape
+from ..layout import Layout, Shape, ceil_div
 from ..tape import Wiring, unwire
 
 
@@ -70,7 +70,7 @@ class Skeleton:
     def split(self, node: int, chunk_length: int) -> list[int]:
         """Make `node` a reduction of partial results, and return the nodes of those."""
         form, operands = self.forms[node], self.inputs[node]
-        shape = (-(-math.prod(self.reduced_extents(node)) // chunk_length), form.spec.size)
+        shape = (ceil_div(math.prod(self.reduced_extents(node)), chunk_length), form.spec.size)
 
         def partial(reduction: ops.Reduction, dtype: DType, inputs: tuple[int, ...]) -> int:
             spec = spec_of(shape, dtype, form.spec.device)
