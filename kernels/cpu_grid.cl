@@ -1,11 +1,12 @@
 // The CPU shape: each work-item is alone in its group, and loops over a tile with SIMD vectors.
 
-KERNEL $name(
+// PoCL compiles a kernel three times over, but a function that it calls only once.
+static __attribute__((noinline)) void run_tile(
+    const index_t item,
     $arguments
 ) {
     const int thread = 0, threads = 1, thread_bits = 0;
     const bool live = true;
-    const index_t item = get_global_id(0);
     const index_t top = item / p.column_tiles * p.tile_rows, bottom = LESSER(top + p.tile_rows, p.rows);
     const index_t first = item % p.column_tiles * p.tile_columns;
     const index_t stop = LESSER(first + p.tile_columns, $columns);
@@ -13,4 +14,10 @@ KERNEL $name(
         $unravel
         $body
     }
+}
+
+KERNEL $name(
+    $arguments
+) {
+    run_tile(get_global_id(0), $buffers, p);
 }

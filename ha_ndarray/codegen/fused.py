@@ -88,6 +88,7 @@ class _Writer:
             "gpu_grid" if kernel.gpu_shape else "cpu_grid",
             name=kernel.name,
             arguments=program.arguments(self.library, kernel.buffers, "\n"),
+            buffers=", ".join(buffer.name for buffer in kernel.buffers),
             scratch="" if loop.has_lanes else "__local ulong2 scratch[GROUP_SIZE];",
             columns=f"p.{loop.axes[-1][1]}" if loop.has_lanes else "1",
             tile_row="group" if not loop.has_lanes else "group / p.column_tiles" if row_axes else "0",
