@@ -3,7 +3,20 @@ import os
 
 import ha_ndarray as ha
 
-from . import analysis, chunks, elementwise, libraries, memory, products, replays, report, solvers, startup, timing
+from . import (
+    analysis,
+    chunks,
+    elementwise,
+    libraries,
+    limits,
+    memory,
+    products,
+    replays,
+    report,
+    solvers,
+    startup,
+    timing,
+)
 
 SUITES = (
     "elementwise",
@@ -18,6 +31,7 @@ SUITES = (
     "startup",
     "dask",
     "memory",
+    "limits",
 )
 
 
@@ -50,10 +64,11 @@ def main():
         "whole": lambda: replays.whole(device.kind, size),
         "transfers": lambda: replays.transfers(device.kind),
     }
+    own_tables = {"memory": memory.table, "limits": limits.table}
     charted = []
     for suite in options.suites or SUITES:
-        if suite == "memory":
-            print(f"\n{memory.table()}", flush=True)
+        if suite in own_tables:
+            print(f"\n{own_tables[suite]()}", flush=True)
             continue
         if suite == "startup":
             rows = startup.rows(device.kind)

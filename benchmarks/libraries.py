@@ -39,6 +39,9 @@ def _evaluate(result):
     if type(result) is ha.Array:
         result.eval()
         ha.synchronize()
+    elif isinstance(result, tuple | list):
+        ha.eval(*[each for each in result if type(each) is ha.Array])
+        ha.synchronize()
     return result
 
 

@@ -5,7 +5,7 @@ import statistics
 from .libraries import OURS
 
 
-def _time(seconds):
+def duration(seconds):
     if seconds is None:
         return ""
     scale, unit = (1e6, "us") if seconds < 0.9995e-3 else (1e3, "ms") if seconds < 0.9995 else (1, "s")
@@ -18,7 +18,7 @@ def table(title, rows):
     for row in rows:
         rate = f"{row.bytes / row.seconds[OURS] / 1e9:.0f}" if row.bytes else ""
         ratio = f"{row.speedup:.2f}x" if row.speedup >= 1 else f"**{row.speedup:.2f}x**"
-        lines.append([row.name, *(_time(row.seconds.get(name)) for name in names), rate, ratio])
+        lines.append([row.name, *(duration(row.seconds.get(name)) for name in names), rate, ratio])
     lines.append(
         ["geometric mean", *[""] * (len(names) + 1), f"{statistics.geometric_mean(r.speedup for r in rows):.2f}x"]
     )

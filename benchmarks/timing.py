@@ -43,11 +43,17 @@ def median_seconds(run):
     return statistics.median(seconds)
 
 
-def _sample(library, result):
+def sample(library, result):
     if np.ndim(result):
         flat = result.reshape(-1)
         result = flat[:: 1 + flat.shape[0] // _CHECKED_ELEMENTS]
     return library.download(result)
+
+
+def agree(got, expected):
+    tolerance = _TOLERANCE.get(expected.real.dtype.name, 0)
+    largest = np.abs(expected[np.isfinite(expected)].astype(complex)).max(initial=0)
+    return bool(np.allclose(got, expected, tolerance, tolerance * largest, equal_nan=True))
 
 
 def measure(case, libraries):
@@ -62,14 +68,9 @@ def measure(case, libraries):
             def run(function=function, arrays=arrays, finish=library.finish):
                 return finish(function(*arrays))
 
-            got = _sample(library, run())
+            got = sample(library, run())
             expected = got if expected is None else expected
-            tolerance = _TOLERANCE.get(expected.real.dtype.name, 0)
-            if not (
-                case.check(got)
-                if case.check
-                else np.allclose(got, expected, tolerance, tolerance * abs(expected).max())
-            ):
+            if not (case.check(got) if case.check else agree(got, expected)):
                 raise AssertionError(f"{library.name} computed {case.name} wrongly")
             row.seconds[library.name] = min(median_seconds(run), row.seconds.get(library.name, np.inf))
             if library.name == OURS:

@@ -1,0 +1,1 @@
+"""Times every public function beside NumPy on a CPU, or CuPy on a GPU."""

@@ -1,0 +1,43 @@
+"""Ten times the steps take at most ten times the launches, and hardly any more programs or memory."""
+
+import tracemalloc
+
+import numpy as np
+import pytest
+
+import ha_ndarray as ha
+from benchmarks import limits
+from ha_ndarray.engine import plan
+
+
+def measure(program, steps):
+    before, pool = ha.cache_info(), ha.default_device().pool
+    fresh = pool.fresh_bytes
+    np.testing.assert_allclose(program(ha, steps).numpy(), program(np, steps))
+    after = ha.cache_info()
+    programs = after.misses - before.misses
+    return after.hits - before.hits + programs, programs, pool.fresh_bytes - fresh
+
+
+@pytest.mark.parametrize("program", limits.COUNTS)
+def test_work_grows_in_proportion(program):
+    steps = limits.COUNTS[program]
+    few_launches, first_programs, _ = measure(program, steps // 10)
+    launches, further_programs, fresh_bytes = measure(program, steps)
+    assert launches <= 12 * few_launches
+    assert first_programs + further_programs <= 12
+    assert fresh_bytes <= 8 << 20
+
+
+def test_a_long_loop_keeps_a_bounded_graph():
+    measure(limits.long_loop, 1000)
+    plans = plan.plan_for.cache_info().misses
+    tracemalloc.start()
+    try:
+        result = limits.long_loop(ha, 10_000)
+        kept, _ = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert kept < 2 << 20
+    assert plan.plan_for.cache_info().misses - plans <= 4
+    np.testing.assert_allclose(result.numpy(), limits.long_loop(np, 10_000))
