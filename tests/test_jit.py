@@ -10,7 +10,7 @@ import types
 
 import numpy as np
 import pytest
-from fuzzing import check_jitted
+from fuzzing.writes import check_jitted
 from support import assert_close, assert_same, sample
 
 import ha_ndarray as ha

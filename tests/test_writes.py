@@ -2,7 +2,7 @@ import operator
 
 import numpy as np
 import pytest
-from fuzzing import STRESS, Program
+from fuzzing.writes import STRESS, Program
 from support import assert_same, launches, sample
 
 import ha_ndarray as ha

@@ -1,20 +1,16 @@
 """Random programs of views, writes and evaluation points, run line by line under NumPy and ha_ndarray.
 
-Values are integers, so that every result is exact. To run more seeds than the test suite does:
-
-    python tests/fuzzing.py FIRST COUNT [gpu-shape] [jit] [stress]
+Values are integers, so that every result is exact.
 """
 
 import contextlib
 import math
 import random
-import sys
 
 import numpy as np
 import pytest
 
 import ha_ndarray as ha
-from ha_ndarray.schedule import tuning
 
 LARGEST = 40_000
 # Thresholds at which small arrays take the paths of large ones.
@@ -301,24 +297,4 @@ def check_jitted(seed):
                     each[...] = -5  # shows what is a view of what
             outcomes[-1] += [each.tolist() for each in results + inputs]
         assert outcomes[0] == outcomes[1], "\n".join([*prologue, text])
-    return jitted.replays
-
-
-if __name__ == "__main__":
-    if "gpu-shape" in sys.argv:
-        from conftest import gpu_shaped_device
-
-        ha.set_default_device(gpu_shaped_device())
-    if "stress" in sys.argv:
-        for name, value in STRESS.items():
-            setattr(tuning, name, value)
-    first, count = int(sys.argv[1]), int(sys.argv[2])
-    failures = replays = 0
-    for seed in range(first, first + count):
-        try:
-            replays += check_jitted(seed) if "jit" in sys.argv else Program(seed, analysis=seed % 2).run() or 0
-        except (Exception, pytest.fail.Exception) as error:
-            failures += 1
-            print(f"seed {seed}: {error!r}"[:3000], *getattr(error, "__notes__", []), sep="\n", flush=True)
-    print(f"{count - failures} programs agreed, {failures} did not; {replays} replays; {ha.cache_info()}")
-    sys.exit(failures > 0)
+    return lines
