@@ -27,7 +27,7 @@ SOLVED = Accuracy("biu", 4096, of_largest=True)
 
 _UFUNC = "| dtype={dtype} | {out} | {out}, where={mask}"
 _REDUCE = "| axis={axes} | keepdims={flag}"
-_MODE = "| mode={one('raise', 'wrap', 'clip')}"
+_MODE = "| mode={one('raise', 'wrap' if size else 'clip', 'clip')}"  # NumPy hangs wrapping round an empty axis
 _ORDER = "| order={one('C', 'F')}"
 _CASTING = "| casting={one('no', 'safe', 'same_kind', 'unsafe')}"
 _NORM = "| norm={one(None, 'ortho', 'forward', 'backward')}"
