@@ -11,6 +11,7 @@ from . import (
     limits,
     memory,
     products,
+    programs,
     replays,
     report,
     solvers,
@@ -18,21 +19,27 @@ from . import (
     timing,
 )
 
-SUITES = (
-    "elementwise",
-    "small",
-    "composites",
-    "lone",
-    "products",
-    "solvers",
-    "jit",
-    "whole",
-    "transfers",
-    "startup",
-    "dask",
-    "memory",
-    "limits",
-)
+# Each takes the run's options, and gives cases to measure, rows that it measured itself, or a whole table.
+LARGE_CASES = {
+    "elementwise": lambda run: elementwise.large(run.size),
+    "composites": lambda run: analysis.composites(run.size),
+    "lone": lambda run: analysis.lone(run.size),
+    "products": lambda run: products.cases(run.size),
+    "solvers": lambda run: solvers.cases(run.size),
+}
+CASES = LARGE_CASES | {
+    "small": lambda run: elementwise.small(run.kind),
+    "jit": lambda run: replays.small(run.kind),
+    "whole": lambda run: replays.whole(run.kind, run.size),
+    "transfers": lambda run: replays.transfers(run.kind),
+}
+ROWS = {"startup": lambda run: startup.rows(run.kind), "dask": lambda run: chunks.rows(4 * run.size, run.match)}
+TABLES = {
+    "programs": lambda run: programs.table(libraries.PEERS[run.kind][0], run.match),
+    "memory": lambda run: memory.table(),
+    "limits": lambda run: limits.table(),
+}
+SUITES = [*CASES, *ROWS, *TABLES]
 
 
 def main():
@@ -56,30 +63,18 @@ def main():
     print(", ".join(f"{library.name} {library.version}" for library in loaded))
     print(f"A copy moves {timing.copy_rate(size) / 1e9:.0f} GB/s.")
 
-    large = {"elementwise": elementwise.large, "composites": analysis.composites, "lone": analysis.lone}
-    large |= {"products": products.cases, "solvers": solvers.cases}
-    others = {
-        "small": lambda: elementwise.small(device.kind),
-        "jit": lambda: replays.small(device.kind),
-        "whole": lambda: replays.whole(device.kind, size),
-        "transfers": lambda: replays.transfers(device.kind),
-    }
-    own_tables = {"memory": memory.table, "limits": limits.table}
-    charted = []
+    options.size, options.kind, charted = size, device.kind, []
     for suite in options.suites or SUITES:
-        if suite in own_tables:
-            print(f"\n{own_tables[suite]()}", flush=True)
+        if suite in TABLES:
+            print(f"\n{TABLES[suite](options)}", flush=True)
             continue
-        if suite == "startup":
-            rows = startup.rows(device.kind)
-        elif suite == "dask":
-            rows = chunks.rows(4 * size, options.match)
+        if suite in ROWS:
+            rows = ROWS[suite](options)
         else:
-            cases = large[suite](size) if suite in large else others[suite]()
-            rows = [timing.measure(case, loaded) for case in cases if options.match in case.name]
+            rows = [timing.measure(case, loaded) for case in CASES[suite](options) if options.match in case.name]
         if rows:
             print(f"\n{report.table(suite, rows)}", flush=True)
-        charted += rows * (suite in large)
+        charted += rows * (suite in LARGE_CASES)
     if charted:
         report.chart(charted, f"{device.name}, {size:.0e} elements", options.chart)
 

@@ -1,4 +1,4 @@
-"""Device memory that an evaluation takes beyond its inputs and its result."""
+"""Device memory that an evaluation takes beyond its inputs."""
 
 import ha_ndarray as ha
 

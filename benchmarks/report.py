@@ -12,13 +12,16 @@ def duration(seconds):
     return f"{seconds * scale:.3g} {unit}"
 
 
+def ratio(speedup):
+    return f"{speedup:.2f}x" if speedup >= 1 else f"**{speedup:.2f}x**"
+
+
 def table(title, rows):
     names = list(dict.fromkeys([OURS, *(name for row in rows for name in row.seconds)]))
     lines = [[title, *names, "GB/s", "against the best peer"], ["---", *["--:"] * (len(names) + 2)]]
     for row in rows:
         rate = f"{row.bytes / row.seconds[OURS] / 1e9:.0f}" if row.bytes else ""
-        ratio = f"{row.speedup:.2f}x" if row.speedup >= 1 else f"**{row.speedup:.2f}x**"
-        lines.append([row.name, *(duration(row.seconds.get(name)) for name in names), rate, ratio])
+        lines.append([row.name, *(duration(row.seconds.get(name)) for name in names), rate, ratio(row.speedup)])
     lines.append(
         ["geometric mean", *[""] * (len(names) + 1), f"{statistics.geometric_mean(r.speedup for r in rows):.2f}x"]
     )

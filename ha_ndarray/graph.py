@@ -8,7 +8,7 @@ from typing import Any
 
 from . import dtypes
 from .dtypes import DType
-from .layout import Layout, Shape
+from .layout import Layout, Shape, contiguous, new_tuple
 from .target import Placement
 
 MAX_RANK = 32
@@ -29,6 +29,8 @@ class Kind(Enum):
     REDUCE = "reduce"  # detail: the reduced axes
     CALL = "call"  # op: a routine, which reads whole stored inputs
 
+    __hash__ = object.__hash__  # Enum's own is written in Python
+
 
 BUFFER, VIEW = Kind.BUFFER, Kind.VIEW
 
@@ -36,7 +38,7 @@ BUFFER, VIEW = Kind.BUFFER, Kind.VIEW
 class Spec:
     """A shape and dtype on a device. Interned by `spec_of`, so that it hashes by identity."""
 
-    __slots__ = ("device", "dtype", "nbytes", "shape", "shared", "size", "stored")
+    __slots__ = ("device", "dtype", "layout", "nbytes", "shape", "shared", "size", "stored")
 
     def __init__(self, shape: Shape, dtype: DType, device: Placement) -> None:
         if len(shape) > MAX_RANK:
@@ -49,6 +51,7 @@ class Spec:
         self.dtype = dtypes.normalize(dtype)
         self.device: Any = device
         self.size = math.prod(shape)
+        self.layout = contiguous(shape)
         self.nbytes = self.size * dtype.itemsize
         if self.nbytes >= 2**63:
             raise ValueError(f"array is too big: shape {shape} of {dtype}")
@@ -112,4 +115,4 @@ class Node:
 
 
 def view_layout(view: Node) -> Layout:
-    return Layout(view.spec.shape, view.form.detail, view.data)
+    return new_tuple(Layout, (view.spec.shape, view.form.detail, view.data))

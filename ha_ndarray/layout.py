@@ -11,6 +11,9 @@ Shape = tuple[int, ...]
 
 _OVERLAP_SEARCH_STEPS: Any = 1000
 
+# For hot paths: `new_tuple(Layout, fields)` takes half the time of `Layout(*fields)`.
+new_tuple: Any = tuple.__new__
+
 
 class Layout(NamedTuple):
     shape: Shape
@@ -72,9 +75,10 @@ def is_permutation(extents: Iterable[int], strides: Iterable[int], size: int) ->
 
 def permuted(layout: Layout, axes: Sequence[int]) -> Layout:
     shape, strides, offset = layout
-    return Layout(tuple([shape[axis] for axis in axes]), tuple([strides[axis] for axis in axes]), offset)
+    return new_tuple(Layout, (tuple([shape[axis] for axis in axes]), tuple([strides[axis] for axis in axes]), offset))
 
 
+@lru_cache(maxsize=4096)
 def broadcast(layout: Layout, shape: Shape) -> Layout:
     added = len(shape) - len(layout.shape)
     if added < 0 or any(old not in (1, new) for old, new in zip(layout.shape, shape[added:], strict=True)):

@@ -6,6 +6,7 @@ the function of its own name. Booleans are masks, 0 or -1 in each lane. Signed a
 unsigned types, where overflow is defined.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -29,6 +30,11 @@ class Op:
     bodies: Mapping[str, str]
     cost: int  # rough count of vector instructions
     source: tuple[tuple[str, ...], str] | None = None  # a custom op's parameters and its scalar OpenCL C
+
+    @property
+    def loops(self) -> bool:
+        """Whether it is a custom op that may take any time."""
+        return bool(self.source and re.search(r"\b(for|while|goto)\b", self.source[1]))
 
     def body(self, dtype: DType) -> str:
         return next(self.bodies[group] for group in dtypes.groups(dtype) if group in self.bodies)

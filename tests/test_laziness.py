@@ -73,6 +73,25 @@ def test_held_values_are_stored_on_the_way():
     assert launches(held) == 0
 
 
+def test_an_array_that_a_loop_reads_in_parts_is_computed_once():
+    weights, x = ha.sin(ha.arange(1000.0)), ha.ones(1000).eval()
+    for _ in range(3):
+        x[1:] *= weights[1:]
+    with ha.profile() as profile:
+        x[1:] *= weights[1:]
+    assert [kernel.name for kernel in profile.kernels] == ["ha_multiply"]
+    np.testing.assert_allclose(x[1:].numpy(), np.sin(np.arange(1.0, 1000)) ** 4)
+
+
+def test_updating_part_of_a_pending_array_takes_no_temporary():
+    x = ha.arange(1000.0).eval()
+    y = 2 * x
+    with ha.profile() as profile:
+        y[1:-1] += x[2:] * x[:-2]
+    assert len(profile.kernels) == 2
+    assert y[:3].tolist() == [0, 2, 7]
+
+
 def test_a_fused_chain_allocates_only_its_result():
     x = ha.asarray(sample(1 << 16))
     x.device.pool.trim()

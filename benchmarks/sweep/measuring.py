@@ -96,7 +96,7 @@ def measure(case, peer, ours, peer_operands, our_operands):
     try:
         theirs = bind(case, peer, peer_operands)
         first, result = _timed(theirs)
-    except (TypeError, ValueError, NotImplementedError, AttributeError):
+    except Exception:  # CuPy refuses in many ways
         return None
     expected = _samples(peer, result)
     mine = bind(case, ours, our_operands)

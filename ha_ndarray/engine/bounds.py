@@ -3,6 +3,7 @@
 import weakref
 
 from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Node
+from ..runtime.memory import Pool
 from ..schedule import tuning
 from ..tape import held, inner_references, walk
 from .evaluate import evaluate, lock
@@ -21,8 +22,9 @@ class WeakNodes:
         self._limit = 64
 
     def add(self, node: Node) -> None:
-        self._references.append(weakref.ref(node))
-        if len(self._references) > self._limit:
+        references = self._references
+        references.append(weakref.ref(node))
+        if len(references) > self._limit:
             self._limit = 64 + 2 * len(self.pending())
 
     def pending(self) -> list[Node]:
@@ -36,10 +38,11 @@ class WeakNodes:
 
 class _State:
     last_cut: object = None
+    unchecked_bytes = 0  # that small results may have pinned since the pool was last looked at
 
 
 _small_results = WeakNodes()
-_low_water: dict[object, int] = {}  # the least that each pool has had in use since the last sweep
+_low_water: dict[Pool, int] = {}  # the least that each pool has had in use since the last sweep
 
 
 def bounded(node: Node) -> Node:
@@ -95,14 +98,20 @@ def _census(roots: list[Node]) -> tuple[int, int, int]:
 
 def shrinking(node: Node, source_bytes: int) -> Node:
     """`bounded`, for a node that may be far smaller than its source: a list of such nodes could pin any amount."""
-    if source_bytes >= max(4 * node.spec.nbytes, tuning.SMALL_SOURCE_BYTES):
+    if source_bytes >= tuning.SMALL_SOURCE_BYTES and source_bytes >= 4 * node.spec.nbytes:
         _small_results.add(node)
-        pool = node.spec.device.pool
-        low_water = _low_water[pool] = min(pool.used_bytes, _low_water.get(pool, 0))
-        if pool.used_bytes > low_water + tuning.PINNED_BYTES:
-            _sweep()
-            _low_water[pool] = pool.used_bytes
-    return bounded(node)
+        _State.unchecked_bytes += source_bytes
+        if _State.unchecked_bytes > tuning.UNCHECKED_BYTES:
+            _check_pool(node.spec.device.pool)
+    return node if node.weight <= tuning.GRAPH_WEIGHT else bounded(node)
+
+
+def _check_pool(pool: Pool) -> None:
+    _State.unchecked_bytes = 0
+    low_water = _low_water[pool] = min(pool.used_bytes, _low_water.get(pool, 0))
+    if pool.used_bytes > low_water + tuning.PINNED_BYTES:
+        _sweep()
+        _low_water[pool] = pool.used_bytes
 
 
 def _sweep() -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from .. import ops
 from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Form, Kind, Node, Spec, form_of, spec_of, view_layout
-from ..layout import Layout, Shape, contiguous
+from ..layout import Layout, Shape, new_tuple
 from .bounds import WeakNodes, bounded, shrinking
 
 
@@ -31,15 +31,15 @@ class Window(NamedTuple):
 
     @property
     def shared(self) -> bool:
-        return self.storage.weight >= SHARED_WEIGHT
+        return self.base._node.weight >= SHARED_WEIGHT  # type: ignore[union-attr]
 
     def with_layout(self, layout: Layout, writeable: bool = True) -> "Window":
-        return Window(self.base, layout, self.writeable and writeable, self.part)
+        return new_tuple(Window, (self.base, layout, self.writeable and writeable, self.part))
 
 
 def window_of(cell: Cell) -> Window:
     node = cell._node
-    return Window(cell, contiguous(node.spec.shape)) if node else cell._window
+    return new_tuple(Window, (cell, node.spec.layout, True, None)) if node else cell._window
 
 
 def is_scalar(cell: Cell) -> bool:
@@ -49,7 +49,8 @@ def is_scalar(cell: Cell) -> bool:
 
 def viewable(cell: Cell) -> Window:
     """The window that views are taken of. For a scalar that is on a copy, as in NumPy."""
-    return new_window(window_of(cell).storage) if is_scalar(cell) else window_of(cell)
+    node = cell._node
+    return new_window(node) if node and not node.spec.shape else window_of(cell)
 
 
 def new_window(node: Node) -> Window:
@@ -64,18 +65,19 @@ def constant(spec: Spec, packed: bytes) -> Node:
 
 
 def view(node: Node, layout: Layout) -> Node:
-    form = _view_form(node.spec, layout.shape, layout.strides)
+    shape, strides, offset = layout
+    form = _view_form(node.spec, shape, strides)
     if form is None:
         return node
     if not form.spec.size:
         return constant(form.spec, b"")
-    return _reader(Node(form, (node,), layout.offset, node.weight + 1))
+    return _reader(Node(form, (node,), offset, node.weight + 1))
 
 
 @lru_cache(16384)
 def _view_form(source: Spec, shape: Shape, strides: Shape) -> Form | None:
     """None for the layout of the source itself."""
-    if shape == source.shape and strides == contiguous(shape).strides:
+    if shape == source.shape and strides == source.layout.strides:
         return None
     return form_of(VIEW, spec_of(shape, source.dtype, source.device), None, strides)
 
@@ -119,4 +121,4 @@ def private(node: Node) -> Node:
 
 def load(window: Window) -> Node:
     """The value that the window's elements have now. If it is shared, it must pass `private` to be kept."""
-    return view(window.storage, window.layout)
+    return view(window.base._node, window.layout)  # type: ignore[arg-type]

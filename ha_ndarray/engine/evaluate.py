@@ -1,7 +1,10 @@
 """Turns pending nodes into buffers."""
 
+import os
 import threading
+import weakref
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Any
 
 from ..graph import BUFFER, Node, Spec
@@ -17,6 +20,10 @@ from .recording import Recorder
 
 # Kernels, pools and nodes are shared between threads. It is re-entrant because writes evaluate.
 lock = threading.RLock()
+if os.name == "posix":
+    os.register_at_fork(after_in_child=lock._at_fork_reinit)  # type: ignore[attr-defined]
+
+_read_in_part: weakref.WeakSet[Node] = weakref.WeakSet()
 
 
 def new_buffer(spec: Spec) -> Node:
@@ -34,12 +41,27 @@ def find_plan(roots: list[Node], destination: Destination | None = None) -> tupl
 
 
 def execute(plan: Plan, nodes: list[Node], destination: Node | None = None, offset: int = 0) -> None:
+    if Recorder.current:
+        _commit(plan, nodes, Recorder.current.note(plan, nodes, destination, offset), destination, offset)
+    else:
+        _run(plan, nodes, destination, offset)
+    for at in plan.read_in_part:
+        _store_if_read_before(nodes[at])
+
+
+def _store_if_read_before(node: Node) -> None:
+    """An array whose parts are read again and again, as a loop reads its coefficients, is computed once."""
+    if node in _read_in_part:
+        with suppress(MemoryError):
+            evaluate(node)
+    else:
+        _read_in_part.add(node)
+
+
+def _run(plan: Plan, nodes: list[Node], destination: Node | None, offset: int) -> None:
     """All that can fail comes before the first launch, so a failed evaluation can be tried again."""
     if opencl.forked:
         opencl.check_process()
-    if Recorder.current:
-        _commit(plan, nodes, Recorder.current.note(plan, nodes, destination, offset), destination, offset)
-        return
     steps, queue = plan.built_steps, plan.device.queue
     blocks = [nodes[at].data for at in plan.inputs]
     blocks += map(plan.device.pool.allocate, plan.sizes)

@@ -53,7 +53,7 @@ class BoundLaunch:
         self.packed = self.packer.pack(*self.values)
         self.items, self.group = (launch.groups * launch.group_size,), (launch.group_size,)
         self.seconds = launch.seconds / device.speedup
-        self.short = launch.seconds < tuning.INLINE_SECONDS or launch.groups == 1
+        self.short = launch.seconds < (tuning.UNINTERRUPTED_SECONDS if launch.groups == 1 else tuning.INLINE_SECONDS)
 
     def build(self) -> None:
         launch = self.launch
@@ -155,6 +155,7 @@ class Plan:
             if not (destination and node == 0)
         ]
         self.written: Any = destination and form_of(VIEW, graph.spec(0), None, destination.layout.strides)
+        self.read_in_part = plan.read_in_part
         self.launch_count = sum(isinstance(step, Launch) for step in plan.steps)
 
     def build(self) -> None:

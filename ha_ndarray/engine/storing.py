@@ -3,14 +3,15 @@
 import weakref
 from collections import deque
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from ..graph import BUFFER, VIEW, Kind, Node, form_of
-from ..layout import Layout, contiguous, is_contiguous, may_overlap
+from ..layout import Layout, Shape, contiguous, is_contiguous, may_overlap
 from ..schedule import tuning
 from ..schedule.partition import Destination
 from ..schedule.steps import DESTINATION
-from ..tape import reference_count
+from ..tape import reference_count, walk
 from .bounds import shrinking
 from .cells import Cell, Window, copy_of, part_read, private, register, view, window_of
 from .evaluate import evaluate, execute, find_plan, lock
@@ -19,6 +20,7 @@ from .plan import Plan
 # A held operand of a write is most often the statement's own temporary, as in `a[1:] += 2 * b`, and is not
 # worth storing. One that turns up in a second write is not, and a loop would recompute ever more of them.
 _passed_over: deque[weakref.ref[Node]] = deque(maxlen=16)
+_NOT_COMPUTED_IN_PLACE = frozenset({BUFFER, VIEW, Kind.SCALAR, Kind.CALL})
 
 
 def store(window: Window, value: Node) -> None:
@@ -27,19 +29,28 @@ def store(window: Window, value: Node) -> None:
     if not value.spec.size:
         return
     with lock:
-        value, shape, shared = private(value), window.storage.spec.shape, window.shared
-        if shared:
+        value, whole = private(value), window.storage.spec
+        if window.shared:
             value.device.queue.wait_for_others()
             _run_into(window, value, set())
             value.device.queue.wait()
-        elif value.spec.size == window.storage.spec.size and is_contiguous(layout):
-            base._node = view(value, contiguous(shape))
+        elif value.spec.size == whole.size and is_contiguous(layout):
+            base._node = view(value, whole.layout)
         else:
-            evaluate(window.storage)
+            if window.storage.form is not whole.stored:
+                evaluate(window.storage)
+                _register_readers(window.storage, value)
             if not (_store_in_step(window, value) or (_store_held_operands(value) and _store_in_step(window, value))):
                 evaluate(value)
                 _release_readers(base, layout)
                 _run_into(window, value, set())
+
+
+def _register_readers(storage: Node, value: Node) -> None:
+    """Views that were taken of `storage` while it was pending are not yet known as its readers."""
+    for node in walk([value])[0]:
+        if node.form.kind in (VIEW, Kind.GATHER) and node.inputs[0] is storage:
+            register(node)
 
 
 def _store_held_operands(value: Node) -> bool:
@@ -55,8 +66,9 @@ def _readers(base: Cell) -> tuple[list[Node], bool]:
     """The pending views and gathers of the cell's buffer, and whether anything else refers to the buffer too."""
     assert base._node
     block = base._node.data
-    readers = [each for each in block.readers.pending() if each.inputs[0] is base._node] if block.readers else []
-    readers = list(dict.fromkeys(readers))
+    readers = block.readers.pending() if block.readers else []
+    if readers:
+        readers = list({each: None for each in readers if each.inputs[0] is base._node})
     return readers, reference_count([base._node]) > 1 + len(readers)
 
 
@@ -65,9 +77,9 @@ def _store_in_step(window: Window, value: Node) -> bool:
     readers, read_whole = _readers(window.base)
     if read_whole or len(readers) > tuning.PENDING_READERS:
         return False
-    aliases = _overlapping(readers, window.layout, value.spec.size // 4)
+    aliases = _overlapping(readers, window.layout, value.spec.size // 4) if readers else {}
     del readers  # or they would count as held
-    return all(each == window.layout for each in aliases.values()) and _run_into(window, value, set(aliases))
+    return set(aliases.values()) <= {window.layout} and _run_into(window, value, set(aliases))
 
 
 def _overlapping(readers: list[Node], layout: Layout, small: int) -> dict[int, Layout]:
@@ -85,17 +97,23 @@ def _overlapping(readers: list[Node], layout: Layout, small: int) -> dict[int, L
 def _run_into(window: Window, value: Node, aliases: set[int]) -> bool:
     """Compute `value` straight into the window, unless one of the views with ids `aliases` would be harmed."""
     storage, layout = window.storage, window.layout
-    if window.shared or value.form.kind in (BUFFER, VIEW, Kind.SCALAR, Kind.CALL):
+    if value.form.kind in _NOT_COMPUTED_IN_PLACE or window.shared:
         value = copy_of(value)
-    found = _safe_plan(value, Destination(Layout(*layout[:2]), storage.spec.size, keep=False), aliases)
+    found = _safe_plan(value, _destination(layout.shape, layout.strides, storage.spec.size), aliases)
     if found is None:
         return False
     plan, nodes = found
     execute(plan, nodes, storage, layout.offset)
-    _passed_over.extend([weakref.ref(nodes[at]) for at in plan.schedule.passed_over])
+    for at in plan.schedule.passed_over:
+        _passed_over.append(weakref.ref(nodes[at]))
     register(value)
     shrinking(value, storage.spec.nbytes)
     return True
+
+
+@lru_cache(4096)
+def _destination(shape: Shape, strides: Shape, buffer_size: int) -> Destination:
+    return Destination(Layout(shape, strides), buffer_size, keep=False)
 
 
 def _safe_plan(value: Node, destination: Destination, aliases: set[int]) -> tuple[Plan, list[Node]] | None:
@@ -109,9 +127,10 @@ def _safe_plan(value: Node, destination: Destination, aliases: set[int]) -> tupl
 
 def _met_again(nodes: list[Node]) -> bool:
     pending = [node for reference in _passed_over if (node := reference()) and node.inputs]
-    if not pending:
+    if len(pending) < len(_passed_over):
         _passed_over.clear()
-    return any(node in nodes for node in pending)
+        _passed_over.extend(map(weakref.ref, pending))
+    return not set(pending).isdisjoint(nodes)
 
 
 def _spares(plan: Plan, nodes: list[Node], aliases: set[int]) -> bool:

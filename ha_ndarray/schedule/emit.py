@@ -33,7 +33,13 @@ def emit(graph: Skeleton, grid: Scope, target: Target, destination_size: int = 0
         fields["stream"] = nbytes > target.cache_bytes * tuning.STREAMING_CACHE_SHARE
     narrow = target.gpu_shape and max(reach, destination_size, *(scope.size for scope in grid.walk())) < _INT32_REACH
     launch = _launch(graph, grid, arrangement, target, dtypes.INT32 if narrow else dtypes.INT64, fields)
-    return [*copies, replace(launch, groups=groups, seconds=seconds, nbytes=nbytes)]
+    launch.groups, launch.nbytes = groups, nbytes
+    launch.seconds = math.inf if _has_unknown_cost(grid) else seconds
+    return [*copies, launch]
+
+
+def _has_unknown_cost(grid: Scope) -> bool:
+    return any(isinstance(term.op, Op) and term.op.loops for scope in grid.walk() for term in scope.terms)
 
 
 def emit_epilogue(graph: Skeleton, grid: Scope, call: int, target: Target) -> Launch | None:

@@ -22,6 +22,7 @@ class Schedule:
     steps: list[Step] = field(default_factory=list)
     results: list[int] = field(default_factory=list)  # nodes that become buffers
     passed_over: list[int] = field(default_factory=list)  # held nodes that a write chose not to store
+    read_in_part: list[int] = field(default_factory=list)  # held nodes of which only a part was computed
     # The nodes beneath those that are held but not stored.
     still_read: set[int] = field(default_factory=set)
     # What the last kernel reads, by view or else by buffer, and the outputs that each read keeps in step with.
@@ -173,6 +174,7 @@ class _Partition:
         result.results = sorted((outside.union(pending) & stored) - self.buffers)
         result.still_read = set(pending)
         result.passed_over = sorted(self.passed_over - stored)
+        result.read_in_part = [node for node in self.wanted if node not in stored and node not in self.roots]
         self._donate(result)
         return result
 

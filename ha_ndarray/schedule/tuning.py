@@ -10,6 +10,7 @@ PINNED_BYTES = 128 << 20  # memory that only pending expressions keep alive
 VIRTUAL_ELEMENTS = 1 << 16  # below this, a value is stored however small its inputs are
 PENDING_READERS = 32  # views of one buffer that a write checks one by one
 SMALL_SOURCE_BYTES = 1 << 12  # pinning less is not worth tracking
+UNCHECKED_BYTES = 8 << 20  # of sources, whose small results may pile up between looks at the pool
 ROOTS_TOGETHER = 32  # results that share a plan
 
 # Fusion
@@ -43,6 +44,7 @@ PACKED_BYTES = 16 << 20
 CPU_SECONDS_PER_COST = 0.25e-9
 CPU_SECONDS_PER_BYTE = 1 / 50e9
 INLINE_SECONDS = 120e-6  # shorter work runs on the calling thread, as waking the workers takes half of it
+UNINTERRUPTED_SECONDS = 0.02  # the calling thread cannot see Ctrl-C while it runs a kernel
 CPU_UNROLL, CPU_UNROLLED_COST = 4, 12
 CPU_ITEMS_PER_CORE = 16
 STRIDED_TILE = (128, 128)  # rows and columns that keep a transposed operand in cache

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (12, 1), (700, 20)
+ARGUMENTS = (12, 1)
 
 
 def laplacian(f, h):

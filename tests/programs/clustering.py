@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (150, 1), (150_000, 25)
+ARGUMENTS = (150, 1)
 
 
 def run(size, steps):

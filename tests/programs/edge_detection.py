@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (24,), (2000,)
+ARGUMENTS = (24,)
 
 
 def filtered(image, kernel):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (64, 12), (900, 50)
+ARGUMENTS = (64, 12)
 
 
 def neighbours(spins):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (200, 1), (600_000, 12)
+ARGUMENTS = (200, 1)
 
 
 def run(size, steps):

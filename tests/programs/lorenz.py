@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (10, 6), (300_000, 200)
+ARGUMENTS = (10, 6)
 
 
 def rates(state):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (24, 8), (2000, 50)
+ARGUMENTS = (24, 8)
 
 
 def run(size, steps):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (20, 1), (1200, 15)
+ARGUMENTS = (20, 1)
 
 
 def accelerations(positions, masses):

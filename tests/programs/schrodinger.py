@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (16, 1), (640, 100)
+ARGUMENTS = (16, 1)
 
 
 def run(size, steps):

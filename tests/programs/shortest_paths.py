@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SMALL, LARGE = (15,), (1200,)
+ARGUMENTS = (15,)
 
 
 def dijkstra(lengths, start):
