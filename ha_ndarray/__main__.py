@@ -8,7 +8,7 @@ import numpy as np
 
 import ha_ndarray as ha
 
-from .runtime.discovery import INSTALL_HINT
+from .runtime.discovery import why_none
 
 _SECONDS_ALLOWED = 120
 
@@ -36,7 +36,7 @@ def failure_of(number: int) -> str | None:
 def main() -> int:
     print(f"ha_ndarray {ha.__version__}, NumPy {np.__version__}")
     if not ha.devices():
-        print(f"No OpenCL device was found. {INSTALL_HINT}.")
+        print(f"No OpenCL device was found. {why_none()}.")
         return 1
     try:
         default = ha.default_device()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -50,10 +51,11 @@ def memory_of(values: np.ndarray) -> tuple[np.ndarray, Layout]:
 def download(device: Device, region: Region) -> np.ndarray:
     """A copy of the region. From a GPU it fetches the region's whole span."""
     block, dtype, layout = region
-    with _observed("download", "transfer", device, layout.size * dtype.itemsize):
+    nbytes = layout.size * dtype.itemsize
+    with _observed("download", "transfer", device, nbytes):
         if block.host is not None:
             device.queue.wait()
-            return over(block.host, dtype, layout).copy()
+            return device.queue.with_room(over(block.host, dtype, layout).copy, nbytes)
         first, end = span(layout)
         memory = np.empty(end - first, dtype)
         device.queue.read(block.buffer, memory, first * dtype.itemsize)
@@ -79,8 +81,9 @@ def call(device: Device, name: str, function: Callable[..., object], regions: Se
     else:
         arrays = [download(device, region) for region in regions[:read]]
         arrays += [np.empty(layout.shape, dtype) for _, dtype, layout in regions[read:]]
-    with _observed(name, "host", device, sum(array.nbytes for array in arrays)):
-        function(*arrays)
+    nbytes = sum(array.nbytes for array in arrays)
+    with _observed(name, "host", device, nbytes):
+        device.queue.with_room(partial(function, *arrays), nbytes)
     if not device.target.host_memory:
         for region, array in zip(regions[read:], arrays[read:], strict=True):
             upload(device, region.block, array, region.dtype)

@@ -5,9 +5,9 @@ from typing import Any
 
 from ..schedule import tuning
 from ..target import Target
-from . import opencl, pocl
+from . import opencl, pocl, process
 from .memory import Pool
-from .opencl import cl
+from .opencl import DeviceError, cl
 from .queue import Queue
 
 
@@ -55,6 +55,7 @@ class Device:
         """Opens the device on first use: a GPU's context costs time and memory."""
         if name not in ("queue", "pool"):
             raise AttributeError(name)
+        opencl.check_process()
         with self._opening:
             if name not in vars(self):
                 self.open()
@@ -63,8 +64,14 @@ class Device:
     def open(self, adopted: Any = None) -> None:
         """Make the device's own context and queue, or adopt the user's."""
         opencl.check_process()
-        queue = Queue(self.cl_device, None if adopted else self._inline, adopted)
-        self.queue, self.pool = queue, Pool(queue, self.target.host_memory)
+        try:
+            queue = Queue(self.cl_device, None if adopted else self._inline, adopted)
+        except cl.Error as error:
+            raise DeviceError(
+                f"{self.name} could not be opened ({error}). It may be full or reserved by another process; "
+                "choose another device with HA_DEVICE"
+            ) from error
+        self.pool, self.queue = Pool(queue, self.target), queue
         opened.append(self)
 
     def with_target(self, target: Target) -> "Device":
@@ -76,3 +83,21 @@ class Device:
 
 
 opened: list[Device] = []
+
+
+def disown_after_fork() -> None:
+    """In the child, whatever reaches for a queue or a pool raises. Releasing them would call the runtime."""
+    process.mark_forked()
+    for device in opened:
+        process.keep_forever((vars(device).pop("queue", None), vars(device).pop("pool", None)))
+
+
+def _finish() -> None:
+    """Kernels must not outlive the host memory that they use, even if Ctrl-C ends the wait for them."""
+    process.keep_forever(opened)
+    if not process.was_interrupted():
+        for device in opened:
+            device.queue.wait()
+
+
+process.last_actions.append(_finish)

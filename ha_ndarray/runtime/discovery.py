@@ -1,12 +1,13 @@
 """Finds the machine's devices, on first use, and keeps the choice of a default."""
 
 import os
+import re
 import threading
 from contextlib import suppress
 from typing import Any
 
-from . import opencl, pocl
-from .device import Device, describe
+from . import opencl, pocl, process, work_folder
+from .device import Device, describe, disown_after_fork
 from .opencl import DeviceError, cl
 
 INSTALL_HINT = (
@@ -22,24 +23,26 @@ _default: Device | None = None
 def devices() -> list[Device]:
     """Every OpenCL device, the preferred one first."""
     global _devices
-    with _lock:
-        if _devices is None:
-            _devices = _discover()
+    if _devices is None:
+        opencl.check_process()
+        with _lock:
+            if _devices is None:
+                _devices = _discover()
     return list(_devices)
 
 
 def _discover() -> list[Device]:
     found: list[Any] = []
+    process.after_fork(disown_after_fork)
     with opencl.signal_handlers_kept(), pocl.starting(), suppress(cl.Error):
         # A runtime that is registered twice is listed twice.
         for platform in dict.fromkeys(cl.get_platforms()):
             threads = pocl.thread_ids()
             with suppress(cl.Error):
-                listed = [device for device in platform.get_devices() if device.available and device.compiler_available]
+                listed = list(filter(_is_capable, platform.get_devices()))
                 found += listed
                 if any(map(pocl.is_pocl, listed)):
                     pocl.pin_workers(pocl.thread_ids() - threads)
-    opencl.refuse_after_fork()
     cpu_names = {device: pocl.name_the_cpu(device) for device in found if pocl.is_pocl(device)}
     twins = {device.platform: device for device in found if pocl.is_inline(device)}
     threaded = {device.platform for device in cpu_names if not pocl.is_inline(device)}
@@ -51,10 +54,22 @@ def _discover() -> list[Device]:
     return result
 
 
+def _is_capable(device: Any) -> bool:
+    """Mesa's Clover, for one, stops at OpenCL C 1.1."""
+    return (
+        device.available and device.compiler_available and not re.match(r"OpenCL C 1\.[01]\b", device.opencl_c_version)
+    )
+
+
 def _preference(device: Any) -> tuple[int, ...]:
-    real = device.platform.name != "Oclgrind"
+    # Intel's CPU runtime comes with an emulator of FPGAs, which is an accelerator.
+    real = device.platform.name != "Oclgrind" and not device.type & cl.device_type.ACCELERATOR
     gpu = not device.type & cl.device_type.CPU
     return real, gpu, gpu and not device.host_unified_memory, pocl.is_bundled(device), device.max_compute_units
+
+
+def why_none() -> str:
+    return INSTALL_HINT if work_folder.exists() else work_folder.NO_ROOM
 
 
 def find(wanted: "Device | str | None") -> Device:
@@ -72,7 +87,7 @@ def matching(wanted: str) -> list[Device]:
     """The devices that `find` chooses from, the best first. There is at least one."""
     known, text = devices(), wanted.strip().lower()
     if not known:
-        raise DeviceError(f"no OpenCL device was found. {INSTALL_HINT}")
+        raise DeviceError(f"no OpenCL device was found. {why_none()}")
     if text in ("cpu", "gpu"):
         found = [device for device in known if device.kind == text]
     else:

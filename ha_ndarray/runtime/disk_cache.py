@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import stat
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -15,14 +16,23 @@ _WRITES_PER_TRIM = 32
 _writes = 0
 
 
+def is_ours(folder: Path) -> bool:
+    """Whether it exists, and no other user can write to it."""
+    try:
+        status = folder.stat()
+    except OSError:
+        return False
+    return os.name != "posix" or (status.st_uid in (os.getuid(), 0) and not status.st_mode & 0o022)
+
+
 def private_folder(name: str) -> Path:
     """A folder of the cache. Raises OSError if others can write to it, as its files are run as code."""
     root = Path(os.environ.get("HA_CACHE_DIR") or platformdirs.user_cache_dir("ha_ndarray", appauthor=False))
     folder = root / name
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)
-    status = folder.stat()
-    if os.name == "posix" and (status.st_uid != os.getuid() or status.st_mode & 0o022):
+    # Whoever can write to the root can swap the folder, unless it is sticky, as /tmp is.
+    if not (is_ours(folder) and (is_ours(root) or root.stat().st_mode & stat.S_ISVTX)):
         raise PermissionError(f"other users can write to {folder}")
     return folder
 
@@ -31,13 +41,17 @@ def _path(key: str) -> Path:
     return private_folder("programs") / hashlib.sha256(key.encode()).hexdigest()
 
 
+def _checksum(key: str, binary: bytes) -> bytes:
+    return hashlib.sha256(key.encode() + binary).digest()
+
+
 def load(key: str) -> bytes | None:
     """The checksum matters: runtimes crash on a damaged binary."""
     with suppress(OSError):
         path = _path(key)
         content = path.read_bytes()
         checksum, binary = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
-        if hashlib.sha256(binary).digest() == checksum:
+        if _checksum(key, binary) == checksum:
             with suppress(OSError):
                 path.touch()
             return binary
@@ -48,9 +62,13 @@ def store(key: str, binary: bytes) -> None:
     global _writes
     with suppress(OSError):
         path = _path(key)
-        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
-            file.write(hashlib.sha256(binary).digest() + binary)
-        os.replace(file.name, path)
+        handle, partial = tempfile.mkstemp(dir=path.parent)
+        try:
+            with open(handle, "wb") as file:
+                file.write(_checksum(key, binary) + binary)
+            os.replace(partial, path)
+        finally:
+            Path(partial).unlink(missing_ok=True)
         if _writes % _WRITES_PER_TRIM == 0:
             _trim(path.parent)
         _writes += 1

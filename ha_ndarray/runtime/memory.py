@@ -1,18 +1,23 @@
 """Device memory, and the capped pool that reuses it: fresh memory costs several times a kernel's run."""
 
 import threading
+import weakref
+from collections import defaultdict
 from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..layout import ceil_div
-from . import opencl
+from ..target import Target
 from .opencl import cl
 from .queue import Queue
 
 _ALIGNMENT = 128
 _POOLED_SHARE = 8  # the pool keeps at most this fraction of the device's memory
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def size_class(nbytes: int) -> int:
@@ -35,7 +40,7 @@ class Block:
 
     def leave_pool(self) -> None:
         """Other code now holds the buffer too, so it is never reused."""
-        self.pool.forget(self.size)
+        self.pool.give_away(self.size, self.buffer)
         self.pool = None
 
     def __del__(self) -> None:
@@ -44,14 +49,37 @@ class Block:
             pool.release(self.size, self.buffer, self.host)
 
 
-class Pool:
-    def __init__(self, queue: Queue, host_memory: bool) -> None:
+class _Loans:
+    """Stands in for the pool of blocks on the caller's memory, which must last as long as the kernels that use it."""
+
+    def __init__(self, queue: Queue) -> None:
         self._queue = queue
-        self._host_memory = host_memory
-        self._largest = queue.device.max_mem_alloc_size if host_memory else queue.device.global_mem_size
-        self._free: dict[int, list[tuple[Any, np.ndarray | None]]] = {}
+
+    def release(self, size: int, buffer: Any, host: np.ndarray) -> None:
+        self._queue.retire(buffer)
+
+
+def _capacity(device: Any, host_memory: bool) -> int:
+    """PoCL reports the machine's memory, also in a container that may use far less."""
+    limits = [device.global_mem_size]
+    for path in _CONTAINER_LIMITS if host_memory else ():
+        with suppress(OSError, ValueError):
+            limits.append(int(Path(path).read_text()))
+    return min(limits)
+
+
+class Pool:
+    def __init__(self, queue: Queue, target: Target) -> None:
+        self._queue = queue
+        queue.free_idle_buffers = self.trim
+        self._host_memory = target.host_memory
+        # NVIDIA's drivers advertise a quarter of what they allow.
+        self._largest = queue.device.global_mem_size if target.nvidia else queue.device.max_mem_alloc_size
+        self._free: dict[int, list[tuple[Any, np.ndarray | None]]] = defaultdict(list)
+        self._owned: set[Any] = set()  # so that Ctrl-C, wherever it strikes, frees nothing under a running kernel
+        self._loans = _Loans(queue)
         self._trimming = threading.Lock()
-        self.limit = queue.device.global_mem_size // _POOLED_SHARE
+        self.limit = _capacity(queue.device, target.host_memory) // _POOLED_SHARE
         self.idle_bytes = 0
         self.fresh_bytes = 0  # ever taken from the device
         self._returned_bytes = 0
@@ -72,50 +100,51 @@ class Pool:
 
     def share(self, host: np.ndarray) -> Block:
         """A block over the memory of the caller's C-ordered array."""
+        self._admit(host.nbytes)
         host = host.reshape(-1).view(np.uint8)
-        access = cl.mem_flags.READ_WRITE if host.flags.writeable else cl.mem_flags.READ_ONLY
-        buffer = cl.Buffer(self._queue.context, access | cl.mem_flags.USE_HOST_PTR, hostbuf=host)
-        return Block(None, host.nbytes, buffer, host)
+        return Block(self._loans, host.nbytes, self._buffer_on(host), host)
 
     def release(self, size: int, buffer: Any, host: np.ndarray | None) -> None:
         """Runs in finalizers, so on any thread and at any point: it must not wait for a lock."""
-        self._free.setdefault(size, []).append((buffer, host))
+        self._free[size].append((buffer, host))
         self.idle_bytes += size
         if self.idle_bytes > self.limit:
             self.trim(self.limit // 2)
 
-    def forget(self, size: int) -> None:
+    def give_away(self, size: int, buffer: Any) -> None:
         self._returned_bytes += size
+        self._owned.discard(buffer)
+        if self._host_memory:
+            # pyopencl would free the memory under the new owner's running kernels.
+            weakref.finalize(buffer.hostbuf, self._queue.outlast_others).atexit = False
 
     def trim(self, keep: int = 0) -> None:
         """Free idle buffers, the longest-known sizes first, until `keep` bytes are left."""
         if self._trimming.acquire(blocking=False):
             try:
-                dropped = []
                 self.idle_bytes = sum(size * len(idle) for size, idle in list(self._free.items()))
                 for size in list(self._free):
                     if self.idle_bytes > keep:
-                        dropped.append(self._free.pop(size))
-                        self.idle_bytes -= size * len(dropped[-1])
-                        self.forget(size * len(dropped[-1]))
-                self._queue.drain()  # queued kernels may still use what is dropped
+                        dropped = [buffer for buffer, _ in self._free.pop(size)]
+                        self._queue.retire(dropped)
+                        self._owned.difference_update(dropped)
+                        self.idle_bytes -= size * len(dropped)
+                        self._returned_bytes += size * len(dropped)
             finally:
                 self._trimming.release()
 
-    def _fresh(self, size: int) -> tuple[Any, np.ndarray | None]:
-        opencl.check_process()
-        device = self._queue.device
+    def _admit(self, size: int) -> None:
         if size > self._largest:
-            raise MemoryError(
-                f"cannot allocate {size:,} bytes: an array on {device.name} has at most {self._largest:,}"
-            )
-        with suppress(MemoryError, cl.Error):
-            return self._create(size)
-        self.trim()
-        try:
-            return self._create(size)
-        except (MemoryError, cl.Error) as error:
-            raise MemoryError(f"cannot allocate {size:,} bytes on {device.name}") from error
+            name = self._queue.device.name.strip()
+            raise MemoryError(f"cannot allocate {size:,} bytes: an array on {name} has at most {self._largest:,}")
+        if self._queue.retired:
+            self._queue.wait()  # or a loop could drop buffers faster than the device lets go of them
+
+    def _fresh(self, size: int) -> tuple[Any, np.ndarray | None]:
+        self._admit(size)
+        buffer, host = self._queue.with_room(partial(self._create, size), size)
+        self._owned.add(buffer)
+        return buffer, host
 
     def _create(self, size: int) -> tuple[Any, np.ndarray | None]:
         if not self._host_memory:
@@ -125,4 +154,8 @@ class Pool:
         # NumPy's memory comes in huge pages, and running out of it raises where PoCL's own would crash.
         raw = np.empty(size + _ALIGNMENT, np.uint8)
         host = raw[-raw.ctypes.data % _ALIGNMENT :][:size]
-        return self.share(host).buffer, host
+        return self._buffer_on(host[:]), host
+
+    def _buffer_on(self, host: np.ndarray) -> Any:
+        access = cl.mem_flags.READ_WRITE if host.flags.writeable else cl.mem_flags.READ_ONLY
+        return cl.Buffer(self._queue.context, access | cl.mem_flags.USE_HOST_PTR, hostbuf=host)

@@ -3,8 +3,10 @@
 import ctypes
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
+
+from . import process
 
 
 class DeviceError(RuntimeError):
@@ -12,23 +14,41 @@ class DeviceError(RuntimeError):
 
 
 @contextmanager
-def default_environment(**values: str) -> Iterator[None]:
-    """Set the variables that the user has not, without leaving them to child processes."""
-    added = values.keys() - os.environ.keys()
-    os.environ.update({name: values[name] for name in added})
+def environment(**values: str) -> Iterator[None]:
+    """Set variables without leaving them to child processes."""
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
     try:
         yield
     finally:
-        for name in added:
+        for name in values.keys() - before.keys():
             del os.environ[name]
+        os.environ.update(before)
+
+
+def default_environment(**values: str) -> AbstractContextManager[None]:
+    """Set the variables that the user has not."""
+    return environment(**{name: value for name, value in values.items() if name not in os.environ})
 
 
 # Its sqlite cache raises when corrupt or unwritable, and ours does the same job.
-with default_environment(PYOPENCL_NO_CACHE="1"):
+with environment(PYOPENCL_NO_CACHE="1"):
     import pyopencl
-    import pyopencl.invoker  # it would be loaded with the first kernel, and under the user's settings
 
 cl: Any = pyopencl
+cl._PYOPENCL_NO_CACHE = True  # also if the user imported it first
+
+
+def is_out_of_memory(error: Exception) -> bool:
+    return isinstance(error, MemoryError) or (isinstance(error, cl.Error) and error.code in _OUT_OF_MEMORY)
+
+
+_OUT_OF_MEMORY = {
+    cl.status_code.MEM_OBJECT_ALLOCATION_FAILURE,
+    cl.status_code.OUT_OF_RESOURCES,
+    cl.status_code.OUT_OF_HOST_MEMORY,
+    cl.status_code.INVALID_BUFFER_SIZE,
+}
 
 
 @contextmanager
@@ -47,22 +67,13 @@ def signal_handlers_kept() -> Iterator[None]:
             sigaction(number, action, None)
 
 
-forked = False
-
-
-def refuse_after_fork() -> None:
-    """The runtime's threads do not survive a fork, so a child that used it would hang."""
-
-    def mark() -> None:
-        global forked
-        forked = True
-
-    if os.name == "posix":
-        os.register_at_fork(after_in_child=mark)
+def __getattr__(name: str) -> Any:
+    return getattr(process, name)
 
 
 def check_process() -> None:
-    if forked:
+    """The runtime's threads do not survive a fork, so a child that used it would hang."""
+    if process.forked:
         raise DeviceError(
             "OpenCL cannot be used in a process forked after it started. Use the 'spawn' start method: "
             "multiprocessing.get_context('spawn')"

@@ -1,6 +1,5 @@
 """What it takes to make PoCL, the default CPU runtime, start anywhere and run fast."""
 
-import atexit
 import ctypes
 import os
 import re
@@ -8,23 +7,18 @@ import shutil
 import struct
 import subprocess
 import sys
-import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from . import disk_cache, opencl
+from . import opencl, work_folder
 
-_ABANDONED_SECONDS = 7 * 24 * 3600
 _DEVICE_STRUCT_WORDS = 160
 _AVX512 = {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}
 # LLVM's names for the CPUs that PoCL's builtin libraries were compiled for, and the flags that each needs.
 _KNOWN_CPUS = ((b"skylake-avx512", _AVX512), (b"haswell", {"avx2", "fma", "bmi2", "f16c"}), (b"x86-64", {"sse2"}))
-
-_work_folder: Path | None = None
 
 
 def is_pocl(device: Any) -> bool:
@@ -46,8 +40,12 @@ def starting() -> Iterator[None]:
     """Configure PoCL for the first call that lists devices."""
     # Read at each launch. Otherwise every new grid size is a hidden compile.
     os.environ.setdefault("POCL_WORK_GROUP_SPECIALIZATION", "0")
-    settings = {"POCL_DEVICES": "pthread basic", "POCL_CACHE_DIR": _new_work_folder(), "POCL_SIGFPE_HANDLER": "0"}
-    with opencl.default_environment(**settings), threads_limited_to(sys.maxsize):
+    # Its SIGFPE handler stays on: that makes LLVM set its own handlers now, where they are undone, not in a build.
+    with (
+        opencl.environment(POCL_CACHE_DIR=work_folder.create()),
+        opencl.default_environment(POCL_DEVICES="pthread basic"),
+        threads_limited_to(sys.maxsize),
+    ):
         yield
 
 
@@ -57,32 +55,9 @@ def threads_limited_to(count: int) -> AbstractContextManager[None]:
     return opencl.default_environment(POCL_MAX_PTHREAD_COUNT=str(min(count, cores)))
 
 
-def _new_work_folder() -> str:
-    """PoCL's own cache has no size cap and crashes on damaged files, so it lasts for this process only."""
-    global _work_folder
-    try:
-        parent = disk_cache.private_folder("pocl")
-        folder = tempfile.mkdtemp(dir=parent)
-    except OSError:
-        folder = tempfile.mkdtemp(prefix="ha_ndarray-")
-    else:
-        for other in parent.iterdir():
-            with suppress(OSError):
-                if time.time() - other.stat().st_mtime > _ABANDONED_SECONDS:
-                    shutil.rmtree(other)
-    _work_folder = Path(folder)
-    atexit.register(_remove_work_folder, folder)
-    return folder
-
-
-def _remove_work_folder(folder: str) -> None:
-    if not opencl.forked:
-        shutil.rmtree(folder, ignore_errors=True)
-
-
 def restore_work_folder() -> None:
-    if _work_folder:
-        _work_folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    if work_folder.exists():
+        work_folder.prepare()
 
 
 def thread_ids() -> set[int]:
@@ -134,13 +109,15 @@ def name_the_cpu(device: Any) -> str:
 @cache
 def check_linker() -> None:
     """The bundled PoCL links each kernel with the system's tools, and aborts the process if it cannot."""
-    with tempfile.TemporaryDirectory() as folder:
-        command = ["cc", "-shared", "-nostartfiles", "-o", f"{folder}/probe.so", "-lm"]
-        if not (shutil.which("cc") and shutil.which("ld")) or subprocess.run(command, capture_output=True).returncode:
-            raise opencl.DeviceError(
-                "PoCL needs the system linker and C library files to build kernels. Install them with "
-                "`sudo apt install gcc libc6-dev` (Fedora: `sudo dnf install gcc`)"
-            )
+    folder = work_folder.prepare()
+    command = ["cc", "-shared", "-nostartfiles", "-o", f"{folder}/probe.so", "-lm"]
+    environment = os.environ | {"TMPDIR": str(folder)}
+    found = shutil.which("cc") and shutil.which("ld")
+    if not found or subprocess.run(command, env=environment, capture_output=True).returncode:
+        raise opencl.DeviceError(
+            "PoCL needs the system linker and C library files to build kernels. Install them with "
+            "`sudo apt install gcc libc6-dev` (Fedora: `sudo dnf install gcc`)"
+        )
 
 
 def binary_for(device: Any, binary: bytes) -> bytes:

@@ -1,35 +1,42 @@
 """A device's in-order command queue. Callers hold the engine's lock."""
 
-import atexit
+import gc
+import math
 import os
 import time
 from collections import deque
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from itertools import starmap
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
-from . import opencl
+from . import opencl, process
 from .opencl import cl
 from .ordering import Ordering
 from .staging import LEAST_BYTES, Staging
 
 _LAUNCHES_IN_FLIGHT = 64
-_POLLED_SECONDS = 0.1  # the runtime's own wait does not return for Ctrl-C
+_POLLED_SECONDS = 0.02  # the runtime's own wait does not return for Ctrl-C, and estimates may be far too low
 _SPUN_SECONDS = 300e-6  # being woken would add a tenth to a shorter wait
 _COMPLETE = cl.command_execution_status.COMPLETE
+
+Result = TypeVar("Result")
 
 
 def poll(event: Any) -> None:
     """Wait in a way that Ctrl-C can end, and for at most a hundredth too long."""
     start = time.perf_counter()
+    event.command_queue.flush()  # or the runtime need never start the work
     while event.command_execution_status > _COMPLETE:
         time.sleep(min((time.perf_counter() - start) / 100, 0.05))
 
 
 class Queue:
     """`inline` is a twin of the device that shares its memory, and runs kernels on the calling thread."""
+
+    free_idle_buffers: Callable[[], None]  # set by the pool
 
     def __init__(self, device: Any, inline: Any | None, adopted: Any = None) -> None:
         self.device = device
@@ -44,8 +51,7 @@ class Queue:
         self._milestone: Any = None
         self._launches = 0
         self._backlog = 0.0
-        # Kernels must not outlive the host memory that they use.
-        atexit.register(self.drain)
+        self.retired: list[Any] = []
 
     @cached_property
     def _timed_queue(self) -> Any:
@@ -70,17 +76,48 @@ class Queue:
 
     def _enqueue(self, *arguments: Any) -> Any:
         # No bytecode runs between the launch and the note of it, so Ctrl-C cannot come between them.
-        self.latest_launch.extend(starmap(cl.enqueue_nd_range_kernel, (arguments,)))
+        try:
+            self.latest_launch.extend(starmap(cl.enqueue_nd_range_kernel, (arguments,)))
+        except cl.Error as error:  # a GPU allocates a kernel's private memory at its launch
+            launch = partial(self.latest_launch.extend, starmap(cl.enqueue_nd_range_kernel, (arguments,)))
+            self._retry(error, launch, "the memory for a kernel")
         return self.latest_launch[0]
 
+    def with_room(self, attempt: Callable[[], Result], nbytes: int) -> Result:
+        """Call `attempt`, which needs about `nbytes`; if memory runs out, free what can be and call it again."""
+        try:
+            return attempt()
+        except (MemoryError, cl.Error) as error:
+            failure = error.with_traceback(None)  # whose frames hold what the attempt did get
+        return self._retry(failure, attempt, f"{nbytes:,} bytes")
+
+    def _retry(self, failure: Exception, attempt: Callable[[], Result], needed: str) -> Result:
+        if not opencl.is_out_of_memory(failure):
+            raise failure
+        gc.collect()
+        self.free_idle_buffers()
+        self.wait()
+        try:
+            return attempt()
+        except (MemoryError, cl.Error) as error:
+            raise MemoryError(f"cannot allocate {needed} on {self.device.name.strip()}") from error
+
+    def retire(self, memory: Any) -> None:
+        """Hold `memory` until the next wait, if queued work may still use it. Needs no lock, and never waits."""
+        last = self._last
+        if process.forked or (last and (self.ordering or last.command_execution_status > _COMPLETE)):
+            self.retired.append(memory)
+
     def recover(self) -> None:
-        """After an interrupt, make sure that the latest launch is waited for."""
+        """After an interrupt, make sure that all later work waits for the latest launch, whatever its queue."""
         if (event := self.latest_launch[0]) and event.command_execution_status > _COMPLETE:
             event.command_queue.flush()
-            self._last = event
+            self._last = self._milestone = cl.enqueue_barrier(self.main, wait_for=[event])
+            self._launches, self._backlog = _LAUNCHES_IN_FLIGHT, math.inf
 
     def launch(self, kernel: Any, items: tuple[int], group: tuple[int], seconds: float, short: bool) -> None:
-        if short and self._inline:
+        # Behind long work a short kernel queues too, as `eval` must not wait.
+        if short and self._inline and self._backlog < _POLLED_SECONDS:
             if self._last:
                 self.wait()
             event = self._enqueue(self._inline, kernel, items, group)
@@ -111,11 +148,11 @@ class Queue:
             self.launch(kernel, items, group, 0.0, short)
             return time.perf_counter() - start
         event = self._enqueue(self._timed_queue, kernel, items, group)
+        poll(event)
         event.wait()
         return (event.profile.end - event.profile.start) * 1e-9
 
     def wait(self) -> None:
-        opencl.check_process()
         if last := self._last:
             self._wait_for(last)
             if self.ordering:
@@ -123,14 +160,23 @@ class Queue:
                     self._wait_for(event)
                 self.ordering.forget()
             self._last, self._backlog = None, 0.0
+        if self.retired:
+            self.retired.clear()
 
     def wait_for_others(self) -> None:
         for queue in self.others:
+            poll(cl.enqueue_marker(queue))
             queue.finish()
+
+    def outlast_others(self) -> None:
+        """As `wait_for_others`, for a finalizer: without the lock and without interruption."""
+        if not process.forked:
+            for queue in list(self.others):
+                queue.finish()
 
     def drain(self) -> None:
         """Wait, without the lock and without interruption."""
-        if not opencl.forked:
+        if not process.forked:
             for queue in (self.main, *(list(self.ordering.latest) if self.ordering else ())):
                 queue.finish()
 
@@ -143,23 +189,28 @@ class Queue:
                 os.sched_yield()
         event.wait()
 
-    def read(self, buffer: Any, into: np.ndarray, byte_offset: int) -> None:
-        if self._backlog > _POLLED_SECONDS or self.ordering:
+    def _before_transfer(self) -> None:
+        """A transfer waits for the main queue only, and not in a way that Ctrl-C can end."""
+        if self._backlog > _POLLED_SECONDS or self.ordering or self.retired:
             self.wait()
+
+    def read(self, buffer: Any, into: np.ndarray, byte_offset: int) -> None:
+        self._before_transfer()
         if into.nbytes < LEAST_BYTES:
             cl.enqueue_copy(self.main, into, buffer, src_offset=byte_offset)
         else:
-            self._staging.read(buffer, into.reshape(-1).view(np.uint8), byte_offset)
+            self.with_room(
+                partial(self._staging.read, buffer, into.reshape(-1).view(np.uint8), byte_offset), into.nbytes
+            )
         self._last, self._backlog = None, 0.0
 
     def write(self, buffer: Any, values: np.ndarray) -> None:
-        if self.ordering:
-            self.wait()
+        self._before_transfer()
         # A blocking write may return once the runtime has taken a copy, which only this queue would wait for.
         if values.nbytes < LEAST_BYTES:
             self._last = cl.enqueue_copy(self.main, buffer, values)
         else:
-            self._staging.write(buffer, values.reshape(-1).view(np.uint8))
+            self.with_room(partial(self._staging.write, buffer, values.reshape(-1).view(np.uint8)), values.nbytes)
             self._last = cl.enqueue_marker(self.main)
         if self.ordering:
             self.wait()
@@ -168,5 +219,4 @@ class Queue:
         """Drivers allocate on first use. Make that now, so that running out is known before any kernel starts."""
         self._last = cl.enqueue_fill_buffer(self.main, buffer, np.uint8(0), 0, 1)
         if self.ordering:
-            self.main.flush()
-            self._last.wait()
+            poll(self._last)

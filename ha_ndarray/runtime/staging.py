@@ -3,8 +3,10 @@ through pinned buffers that the device reads and writes at full speed.
 """
 
 import os
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -38,21 +40,28 @@ class Staging:
         self._in_chunks(into.size, move)
 
     def _in_chunks(self, size: int, move: Callable[[np.ndarray, int], None]) -> None:
-        starts = range(0, size, CHUNK_BYTES)
+        starts = deque(range(0, size, CHUNK_BYTES))
         threads = min(self._threads, len(starts))
         while len(self._pinned) < threads:
             buffer = cl.Buffer(self._queue.context, cl.mem_flags.ALLOC_HOST_PTR, CHUNK_BYTES)
             access = cl.map_flags.READ | cl.map_flags.WRITE
             self._pinned.append(cl.enqueue_map_buffer(self._queue, buffer, access, 0, (CHUNK_BYTES,), np.uint8)[0])
 
-        def work(thread: int) -> None:
-            for start in starts[thread::threads]:
-                move(self._pinned[thread][: size - start], start)
+        def work(pinned: np.ndarray) -> None:
+            with suppress(IndexError):
+                while True:
+                    start = starts.popleft()
+                    move(pinned[: size - start], start)
 
-        others = [self._workers.submit(work, thread) for thread in range(1, threads)]
+        others = []
         try:
-            work(0)
-        finally:
-            wait(others)  # also after Ctrl-C, as they use the buffers
+            with suppress(RuntimeError):  # no thread starts once Python is ending; this one then does it all
+                for pinned in self._pinned[1:threads]:
+                    others.append(self._workers.submit(work, pinned))
+            work(self._pinned[0])
+            wait(others)
+        finally:  # after Ctrl-C too, as they use the buffers
+            starts.clear()
+            wait(others)
         for other in others:
             other.result()

@@ -1,0 +1,22 @@
+"""Runs scripts in processes of their own."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+
+import ha_ndarray as ha
+from ha_ndarray.runtime import pocl
+
+COMPUTE = "import ha_ndarray as ha; assert (ha.arange(5) * 3).tolist() == [0, 3, 6, 9, 12]\n"
+
+on_pocl = pytest.mark.skipif(not pocl.is_pocl(ha.default_device().cl_device), reason="needs PoCL")
+
+
+def python(*arguments, status=0, launcher=(), timeout=120, **variables):
+    """What the process prints."""
+    command = [*launcher, sys.executable, *arguments]
+    result = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, timeout=timeout)
+    assert result.returncode == status, result.stderr
+    return (result.stdout + result.stderr).strip()

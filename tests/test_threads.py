@@ -1,0 +1,118 @@
+"""Any thread may use any array."""
+
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from processes import python
+from support import assert_same, sample
+
+import ha_ndarray as ha
+
+THREADS = 8
+
+
+@pytest.fixture
+def together():
+    """Calls a function with each thread's number, switching between them as often as Python can."""
+
+    def run(function):
+        barrier = threading.Barrier(THREADS)
+
+        def work(number):
+            barrier.wait()
+            return function(number)
+
+        with ThreadPoolExecutor(THREADS) as pool:
+            return list(pool.map(work, range(THREADS)))
+
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    yield run
+    sys.setswitchinterval(before)
+
+
+@pytest.mark.parametrize("size", [100, 400_000])
+def test_separate_arrays_share_kernels(together, device, size):
+    def work(number):
+        for step in range(10):
+            values = np.full(size, number * 100 + step)
+            assert_same(ha.asarray(values) * number + step, values * number + step)
+
+    together(work)
+
+
+def test_a_program_is_built_once(together):
+    before = ha.cache_info().misses
+    together(lambda number: assert_same(~ha.arange(9, dtype="uint16") ^ number, ~np.arange(9, dtype="uint16") ^ number))
+    assert ha.cache_info().misses - before <= 1
+
+
+def test_reading_shared_pending_arrays(together, device):
+    values = sample((THREADS, 50), "int64")
+    doubled = [ha.asarray(values) * 2 + step for step in range(30)]
+    flipped = [each[::-1] + 1 for each in doubled]
+
+    def work(number):
+        for step in range(30):
+            assert_same(flipped[step][number], (values * 2 + step)[::-1][number] + 1)
+            assert int(doubled[step].sum()) == (values * 2 + step).sum()
+            assert_same(doubled[step], values * 2 + step)
+
+    together(work)
+
+
+def test_writing_disjoint_parts(together, device):
+    shared, sums = ha.zeros((THREADS, 60), "int64"), ha.zeros(THREADS, "int64")
+
+    def work(number):
+        row, want = shared[number], np.zeros(60, np.int64)
+        for step in range(25):
+            before, was = row + 0, want.copy()
+            for each in (row, want):
+                each += number
+                each[1:] += each[:-1] % 3
+                each[[step, 59]] = step
+                each[each > 50] = 1
+            sums[number] += row.sum() - int(want.sum()) + 1
+            assert_same(before, was)
+        return want
+
+    rows = together(work)
+    assert_same(shared, np.array(rows))
+    assert_same(sums, np.full(THREADS, 25))
+
+
+def test_sharing_a_jitted_function(together, device):
+    weights = ha.asarray(np.arange(20.0))
+
+    @ha.jit
+    def advance(state, rate):
+        state += weights * rate
+        return state.sum()
+
+    def work(number):
+        state = ha.zeros(20)
+        for step in range(1, 30):
+            assert float(advance(state, float(number))) == 190 * number * step
+            assert_same(state + 1, np.arange(20.0) * number * step + 1)
+
+    together(work)
+    assert advance.replays > 200
+
+
+def test_sharing_a_generator(together):
+    shared, alone = ha.random.default_rng(1), ha.random.default_rng(1)
+    drawn = together(lambda _: [shared.random(10).numpy() for _ in range(20)])
+    np.testing.assert_array_equal(np.sort(drawn, None), np.sort([alone.random(10).numpy() for _ in range(160)], None))
+
+
+def test_threads_start_the_library_at_once():
+    script = """
+import ha_ndarray as ha
+from concurrent.futures import ThreadPoolExecutor
+print(sum(ThreadPoolExecutor(8).map(lambda number: int((ha.arange(3) + number).sum()), range(8))))
+"""
+    assert python("-c", script) == "108"
