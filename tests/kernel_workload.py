@@ -60,6 +60,12 @@ def functions(xp, given):
 
 
 @case
+def remainders(xp, given):
+    divisors = xp.arange(1, 38, dtype=given.real)
+    yield (divisors[:, None] * xp.asarray([1, 3, 7, 2**22 - 1, 2**23 - 3, 2**70], given.real)) % divisors[:, None]
+
+
+@case
 def reductions(xp, given):
     a = given(7, 333)
     yield a.sum(axis=1)

@@ -32,7 +32,8 @@ def watch_templates(edit):
         return text.replace(*edit[1:]) if edit and edit[0] == name else text
 
     def watched_define(self, name, text, dtype):
-        used.update(file for file, whole in library_files.items() if text in whole)
+        for file in [file for file, whole in library_files.items() if text in whole]:
+            text = edited(file, text)
         return define(self, name, text, dtype)
 
     templates.read = lambda name: edited(name, read(name))

@@ -98,3 +98,11 @@ def test_every_family_on_a_weak_device(simulate, dtype):
 def test_a_planted_fault_is_found(simulate, case, edit, finding):
     run = simulate(64, "float32", cases=[case], edit=edit)
     assert finding in run.findings + run.errors
+
+
+@pytest.mark.parametrize("factor", ["(1 - 0x1p-23f)", "(1 + 0x1p-23f)"])
+def test_remainders_need_no_correctly_rounded_division(simulate, factor):
+    edit = ["library/division", "(a / b)", f"(a / b * {factor})"]
+    run = simulate(64, "float32", cases=["remainders"], edit=edit)
+    assert_clean(run, "")
+    assert any(factor in source.read_text() for source in run.sources)

@@ -37,10 +37,11 @@ INLINE $T $fmod($T a, $T b) {
 }
 
 //: short_fmod for float
-// Exact for positive numbers whose quotient still has a fraction, as rounding adds at most one to it.
+// Exact for positive numbers whose quotient has two bits of fraction. It is then off by at most one, even where
+// a device's division is only within the 2.5 ulp that OpenCL asks for.
 INLINE $T $short_fmod($T a, $T b) {
-    const $T rest = fma(-$trunc(a / b), b, a);
-    return a < b ? a : rest < 0 ? rest + b : rest;
+    const $T whole = $trunc(a / b), rest = fma(-whole, b, a);
+    return a < b ? a : fma(-(rest < 0 ? whole - 1 : rest >= b ? whole + 1 : whole), b, a);
 }
 
 //: fmod for float
@@ -48,7 +49,7 @@ INLINE $T $short_fmod($T a, $T b) {
 INLINE $T $fmod($T a, $T b) {
     const $T divisor = fabs(b);
     $T rest = (fabs(a) < INFINITY) & (divisor > 0) ? fabs(a) : $nan();
-    while ($any(rest >= divisor * $whole_numbers)) {
+    while ($any(rest >= divisor * ($whole_numbers / 2))) {
         const $T multiple = $factor(divisor, 1).mantissa * (4 / $whole_numbers) * $binade(rest);
         rest = $short_fmod(rest, multiple > divisor ? multiple : divisor);
     }

@@ -64,13 +64,23 @@ INLINE $T $log10($T x) {
 }
 
 //: gap_below for float
-// -|a - b|, which is zero for equal infinities too.
-INLINE $T $gap_below($T a, $T b) { return a == b ? $zero() : -fabs(a - b); }
+// -|a - b|, which is zero for equal infinities too. The exponential would magnify what rounding takes from it.
+INLINE $extended $gap_below($T a, $T b) {
+    const $T larger = a > b ? a : b, smaller = a > b ? b : a, head = smaller - larger, taken = head - smaller;
+    const $extended gap = {a == b ? $zero() : head, $finite_or_zero((smaller - (head - taken)) - (larger + taken))};
+    return gap;
+}
 
 //: logaddexp for float
-INLINE $T $logaddexp($T a, $T b) { return (a > b ? a : b) + $log1p($exp($gap_below(a, b))); }
+INLINE $T $logaddexp($T a, $T b) {
+    const $extended gap = $gap_below(a, b);
+    const $T excess = $log1p($exp(gap.head));
+    return fma(excess, gap.tail, a > b ? a : b) + excess;
+}
 
 //: logaddexp2 for float
 INLINE $T $logaddexp2($T a, $T b) {
-    return (a > b ? a : b) + (a == b ? $one() : $log2_e * $log1p($exp2($gap_below(a, b))));
+    const $extended gap = $gap_below(a, b);
+    const $T excess = $log1p($exp2(gap.head)), tails = gap.tail + $by_width(1.925963e-08f, 2.0355273740931033e-17);
+    return a == b ? a + 1 : $fma(excess, $log2_e, fma(excess, tails, a > b ? a : b));
 }
