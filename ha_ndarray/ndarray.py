@@ -1,6 +1,8 @@
 """The `Array` class: NumPy's attributes, operators and methods, each a call into `lowering`."""
 
 import operator
+from array import array as standard_array
+from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from types import GenericAlias, ModuleType
 from typing import Any, Self
@@ -46,6 +48,7 @@ from .runtime.device import Device
 
 _new = object.__new__
 _DLPACK_HOST = (1, 0)
+_OPERANDS = np.ndarray, np.generic, list, tuple, range, standard_array, memoryview, deque, int, float, complex, Cell
 _Operator = Callable[["Array", Any], "Array"]
 
 
@@ -53,7 +56,7 @@ def _defers(other: Any) -> bool:
     """Whether `other` is no array or number, so that Python should ask it for the operator."""
     if getattr(other, "__array_ufunc__", True) is None:
         return True
-    return not isinstance(other, np.ndarray | np.generic | list | tuple | range | int | float | complex | Cell)
+    return not isinstance(other, _OPERANDS)
 
 
 def _operator(op: Op, reflected: bool = False) -> _Operator:
@@ -520,11 +523,11 @@ class Array(Cell):
 
     def argmax(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> "Array":
         """The position of the first greatest element, or of the first NaN."""
-        return deliver_reduced(reductions.position_of(ops.ARGMAX, read(self), axis, keepdims), out)
+        return deliver_position(reductions.position_of(ops.ARGMAX, read(self), axis, keepdims), out)
 
     def argmin(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> "Array":
         """The position of the first least element, or of the first NaN."""
-        return deliver_reduced(reductions.position_of(ops.ARGMIN, read(self), axis, keepdims), out)
+        return deliver_position(reductions.position_of(ops.ARGMIN, read(self), axis, keepdims), out)
 
     def all(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
         """Whether every element is true."""
@@ -711,6 +714,13 @@ def deliver_reduced(result: Node, out: Any) -> Array:
         return wrap(result)
     writes.write_reduced(out, result)
     return out
+
+
+def deliver_position(result: Node, out: Any) -> Array:
+    """`deliver` as `argmax` does it."""
+    if hasattr(out, "dtype") and not np.can_cast(out.dtype, result.dtype):
+        raise TypeError(f"positions need an integer `out`, not one of {out.dtype}")
+    return deliver_reduced(result, out)
 
 
 def _unpickle(values: np.ndarray) -> Array:

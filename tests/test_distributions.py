@@ -44,6 +44,12 @@ def test_parameters_broadcast():
     np.testing.assert_allclose(rng.dirichlet(means, COUNT).numpy().mean(0), means / means.sum(), rtol=0.02)
 
 
+def test_poisson_of_small_and_large_means_in_one_array():
+    means = np.array([0, 0.5, 9.9, 30, 4000])
+    draws = ha.random.default_rng(2).poisson(ha.asarray(means), (COUNT, 5)).numpy()
+    np.testing.assert_allclose([draws.mean(0), draws.var(0)], [means, means], rtol=0.03)
+
+
 def test_multivariate_normal():
     covariance = [[2, 1], [1, 3]]
     draws = ha.random.default_rng(3).multivariate_normal([1, -1], covariance, COUNT).numpy()

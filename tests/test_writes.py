@@ -27,6 +27,47 @@ def test_an_expression_keeps_the_values_of_its_line(device):
     both(program, sample((4, 5), "int64"))
 
 
+@pytest.mark.parametrize("size", [3, 200_000])
+def test_an_expression_keeps_the_values_of_a_numpy_operand(device, size):
+    host, x, results = np.zeros(size), ha.ones(size), []
+    for step in range(3):
+        host[:] = step
+        results += [x + host, ha.asarray(host) + 1, ha.where(x > 0, host[::-1], x) + 1]
+    host[:] = np.nan
+    for at, result in enumerate(results):
+        assert_same(result, np.full(size, at // 3 + 1.0))
+
+
+def test_a_write_through_a_view_of_a_pending_array_reaches_every_view(device):
+    def program(a):
+        pending = a - 3
+        mirror, line = pending[::-1].T, pending.ravel()
+        pending[1:, ::2] *= 5
+        line[1::7] = 0
+        return pending, mirror, line
+
+    both(program, sample((4, 5), "int16"))
+
+
+def test_a_pending_mask_outlives_a_write_to_its_source():
+    def program(a):
+        negative = a < 0
+        a[negative] = -a[negative]
+        a[np.int8(1) :, np.uint64(0)] += 1
+        return a, negative, a[negative]
+
+    both(program, sample((4, 5), "int64"))
+
+
+@pytest.mark.parametrize("update", [operator.iadd, operator.imul, operator.ipow, operator.ifloordiv])
+@pytest.mark.parametrize(("dtype", "other"), [("bool", 2), ("uint8", np.int8(1)), ("int64", 0.5), ("float32", 1j)])
+def test_an_update_never_changes_kind(update, dtype, other):
+    x = ha.ones(3, dtype)
+    with pytest.raises(TypeError):
+        update(x, other)
+    assert_same(x, np.ones(3, dtype))
+
+
 def test_equal_expressions_stay_distinct():
     def program(a):
         results = a + 1, a + 1, a * 1, +a, a.copy(), a.astype(a.dtype), a.flatten()

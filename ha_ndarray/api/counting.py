@@ -44,6 +44,8 @@ def histogramdd(
     if getattr(sample, "ndim", None) == 2:
         sample = wrap(as_node(sample)).T
     columns = as_arrays(*sample) if np.ndim(sample[0]) else as_arrays(sample)
+    common = np.result_type(*[column.dtype for column in columns])
+    columns = [column.astype(common) for column in columns]
     counts = list(bins) if np.iterable(bins) else [bins] * len(columns)
     limits = [None] * len(columns) if range is None else range
     if not len(counts) == len(limits) == len(columns):
@@ -53,7 +55,9 @@ def histogramdd(
     edges = []
     for column, count, limit in zip(columns, counts, limits, strict=True):
         # Here NumPy takes the edges' dtype from the range, if there is one.
-        edges.append(ends := histogram_bin_edges(column if limit is None else column.astype(float), count, limit))
+        edges.append(
+            ends := histogram_bin_edges(column if limit is None and column.size else column.astype(float), count, limit)
+        )
         cell = cell * (len(ends) - 1) + ends[1:-1].searchsorted(column, "right")
         inside = inside & (column >= ends[0]) & (column <= ends[-1])
     shape = [len(ends) - 1 for ends in edges]

@@ -170,7 +170,7 @@ def linspace(
     """`num` evenly spaced values; with `retstep`, also their spacing."""
     node, step = creation.linspace(start, stop, num, endpoint, dtype, device or device_among((start, stop)))
     samples = relaid(new_window(node), views.move_axes, 0, axis) if axis else wrap(node)
-    return (samples, step) if retstep else samples
+    return (samples, asarray(step, device=node.device) if np.ndim(step) else step) if retstep else samples
 
 
 def logspace(

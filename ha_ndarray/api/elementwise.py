@@ -156,5 +156,7 @@ def imag(val: Any) -> Array:
 def angle(z: Any, deg: bool = False) -> Array:
     """The argument of each complex number, in radians or degrees."""
     node = as_node(z)
-    radians = nodes.dual(ops.arctan2, elementwise.imag(node), elementwise.real(node))
+    radians = elementwise.apply(
+        ops.arctan2, elementwise.imag(node) if node.dtype.kind == "c" else 0, elementwise.real(node)
+    )
     return wrap(nodes.dual_scalar(ops.multiply, radians, 180 / math.pi) if deg else radians)

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..lowering import selection, views
 from ..lowering.extremes import integer_range, within
-from ..lowering.operands import as_node, device_among
+from ..lowering.operands import as_node, as_windows, device_among
 from ..ndarray import Array, as_arrays, wrap
 from .creation import arange, ones, tri
 from .matrices import meshgrid
@@ -18,11 +18,11 @@ from .views import shape
 
 def ix_(*args: Any) -> tuple[Array, ...]:
     """Indices that select the cross product of these indices or masks, one for each axis."""
-    vectors = as_arrays(*args)
+    vectors = list(map(wrap, as_windows(*args)))
     if any(vector.ndim != 1 for vector in vectors):
         raise ValueError("Cross index must be 1 dimensional")
     vectors = [flatnonzero(each) if each.dtype.kind == "b" or not each.size else each for each in vectors]
-    return meshgrid(*vectors, sparse=True, indexing="ij")
+    return meshgrid(*vectors, copy=False, sparse=True, indexing="ij")
 
 
 def tril_indices(n: int, k: int = 0, m: int | None = None) -> tuple[Array, ...]:

@@ -7,27 +7,27 @@ from ..dtypes import BOOL
 from ..lowering import compaction, elementwise, reductions, statistics
 from ..lowering.nodes import cast
 from ..lowering.operands import as_node
-from ..ndarray import Array, deliver_reduced, wrap, wrap_new
+from ..ndarray import Array, deliver_position, wrap, wrap_new
 
 
 def argmax(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The position of the first greatest element, or of the first NaN."""
-    return deliver_reduced(reductions.position_of(ops.ARGMAX, as_node(a), axis, keepdims), out)
+    return deliver_position(reductions.position_of(ops.ARGMAX, as_node(a), axis, keepdims), out)
 
 
 def argmin(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The position of the first least element, or of the first NaN."""
-    return deliver_reduced(reductions.position_of(ops.ARGMIN, as_node(a), axis, keepdims), out)
+    return deliver_position(reductions.position_of(ops.ARGMIN, as_node(a), axis, keepdims), out)
 
 
 def nanargmax(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The position of the first greatest element that is not NaN."""
-    return deliver_reduced(statistics.nan_position_of(ops.ARGMAX, as_node(a), axis, keepdims), out)
+    return deliver_position(statistics.nan_position_of(ops.ARGMAX, as_node(a), axis, keepdims), out)
 
 
 def nanargmin(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The position of the first least element that is not NaN."""
-    return deliver_reduced(statistics.nan_position_of(ops.ARGMIN, as_node(a), axis, keepdims), out)
+    return deliver_position(statistics.nan_position_of(ops.ARGMIN, as_node(a), axis, keepdims), out)
 
 
 def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Array:

@@ -44,7 +44,7 @@ def unique(
     """
     runs = Runs(as_node(ar), axis, equal_nan, with_order=return_index or return_inverse)
     extras = ((return_index, runs.first_positions), (return_inverse, runs.inverse), (return_counts, runs.counts))
-    return wrap_results([runs.values(), *[extra() for wanted, extra in extras if wanted]])
+    return wrap_results([runs.values(), *[wrap_new(extra()) for wanted, extra in extras if wanted]])
 
 
 def unique_all(x: Any) -> UniqueAllResult:

@@ -8,7 +8,7 @@ from typing import Any
 from numpy.linalg import LinAlgError
 
 from ..api import matrices, products, views
-from ..api.creation import eye
+from ..api.creation import asarray, eye
 from ..lowering.factoring import require_matrices
 from ..lowering.operands import as_node, as_nodes
 from ..ndarray import Array, deliver_reduced, wrap
@@ -17,7 +17,7 @@ from .solvers import inv
 
 def matrix_power(a: Any, n: int) -> Array:
     """Each matrix to an integer power, by repeated squaring."""
-    square = wrap(as_node(a))
+    square = asarray(a)
     require_matrices(square.shape, square=True)
     try:
         exponent = operator.index(n)

@@ -16,19 +16,26 @@ from .nodes import cast, dual, dual_scalar, unary
 from .operands import as_node, device_among, gather_operands, read, result_dtype
 
 
-def apply(op: Op, *values: Any, dtype: Any = None, casting: str = "same_kind", device: Any = None) -> Node:
-    """`op` as NumPy's ufunc. `device` is for when no operand has one."""
+def apply(
+    op: Op, *values: Any, dtype: Any = None, casting: str = "same_kind", device: Any = None, wanted: Node | None = None
+) -> Node:
+    """`op` as NumPy's ufunc. `device` is for when no operand has one. Only `wanted` elements, a mask, can raise."""
     device = device_among(values) or device
     operands = gather_operands(*values, device=device)
     if op.arity == 1 and type(operands[0]) is not Node:
         operands[0] = as_node(operands[0], device)
     options = {} if dtype is None and casting == "same_kind" else {"dtype": _maybe(dtype), "casting": casting}
     loop = op.rule(*map(nodes.rule_dtype, operands), **options)
+    if dtype is not None and loop[-1] != options["dtype"]:
+        raise TypeError(f"{op.name} has no loop that gives {options['dtype']}")
     if op.arity == 1:
         return unary(op, cast(operands[0], loop[0]))
     a, b = operands
     if type(a) is not Node and type(b) is not Node:
         a = nodes.full((), a, dtypes.normalize(loop[0]), discovery.find(device))
+    if wanted and op is ops.power and loop[1].kind == "i":
+        exponent = cast(b, loop[1]) if type(b) is Node else nodes.full((), b, loop[1], wanted.device)
+        b = nodes.select(wanted, exponent, nodes.full((), 0, loop[1], wanted.device))
     return nodes.dual_in(op, loop, a, b)
 
 

@@ -13,10 +13,11 @@ from ..dtypes import BOOL, INT64, DType
 from ..graph import Node
 from ..layout import Shape
 from ..ops import Reduction
-from . import nodes, views
+from . import nodes
 from .elementwise import astype
 from .extremes import reduce_node, within
 from .nodes import cast, dual
+from .views import reduced_axes
 from .writes import as_mask
 
 _IDENTITIES = {ops.SUM: 0, ops.PROD: 1, ops.BIT_AND: np.array(-1), ops.BIT_OR: 0, ops.BIT_XOR: 0}
@@ -34,10 +35,6 @@ def reduction_of(op: ops.Op, dtype: DType) -> Reduction | None:
     if dtype.kind in "fc" and op in (ops.fmax, ops.fmin):
         return ops.NANMAX if op is ops.fmax else ops.NANMIN
     return _BY_OP.get(op)
-
-
-def reduced_axes(axis: Any, ndim: int) -> tuple[int, ...]:
-    return () if not ndim and axis in (0, -1) else views.as_axes(axis, ndim)
 
 
 @lru_cache(4096)

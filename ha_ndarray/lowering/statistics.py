@@ -10,7 +10,7 @@ from ..engine.transfer import to_numpy
 from ..graph import Node
 from ..layout import permuted
 from ..ops import Reduction
-from . import nodes, reductions
+from . import nodes, reductions, views
 from .elementwise import apply, astype
 from .nodes import cast, dual, dual_scalar, unary
 from .operands import as_node
@@ -25,7 +25,7 @@ def _result_dtype(a: Node, dtype: Any) -> DType:
 def _count(a: Node, axis: Any, keepdims: bool, where: Any, dtype: DType) -> Any:
     """The number of elements behind each result: a Python int, or under a mask an array to divide `dtype` by."""
     if where is True:
-        return reductions.count_of(a, axis)
+        return reductions.count_of(a, views.as_axes(axis, a.ndim))  # unlike a sum, a mean has no axis 0 in 0-d
     mask = nodes.broadcast_to(as_mask(where, a.device), a.shape)
     counts = reductions.total(ops.SUM, mask, axis, None, keepdims)
     return cast(counts, dtypes.real_part(dtype)) if dtype.kind in "fc" else counts

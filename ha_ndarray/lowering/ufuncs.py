@@ -36,15 +36,16 @@ def call(
     outs = outs or (out if isinstance(out, tuple) else (out,))
     outs += (None,) * (len(results) - len(outs))
     device = device_among(outs)
-    values: list[Any] = [apply(op, *inputs, dtype=dtype, casting=casting, device=device) for op in results]
+    mask = None if where is True else as_mask(where, device_among(inputs) or device)
+    values: list[Any] = [apply(op, *inputs, dtype=dtype, casting=casting, device=device, wanted=mask) for op in results]
     for at, destination in enumerate(outs):
         if destination is not None:
-            write_result(destination, values[at], name, casting, where)
+            write_result(destination, values[at], name, casting, mask or True)
             values[at] = destination
-        elif where is not True:
-            values[at] = _masked(values[at], where)
+        elif mask:
+            values[at] = _masked(values[at], mask)
     return values
 
 
-def _masked(value: Node, where: Any) -> Node:
-    return nodes.select(as_mask(where, value.device), value, nodes.full((), np.False_, value.dtype, value.device))
+def _masked(value: Node, mask: Node) -> Node:
+    return nodes.select(mask, value, nodes.full((), np.False_, value.dtype, value.device))

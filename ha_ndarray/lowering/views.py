@@ -35,6 +35,11 @@ def as_axes(axis: Any, ndim: int) -> tuple[int, ...]:
     return tuple(range(ndim)) if axis is None else tuple(sorted(normalize_axis_tuple(axis, ndim)))
 
 
+def reduced_axes(axis: Any, ndim: int) -> tuple[int, ...]:
+    """`as_axes` where NumPy lets a 0-d array have an axis."""
+    return () if not ndim and axis in (0, -1) else as_axes(axis, ndim)
+
+
 def checked(layout: Layout) -> Layout:
     if len(layout.shape) > MAX_RANK:
         raise ValueError(f"an array has at most {MAX_RANK} dimensions, found {len(layout.shape)}")
@@ -149,7 +154,7 @@ def flip(layout: Layout, axis: Any = None) -> Layout:
 
 
 def squeeze(layout: Layout, axis: Any = None) -> Layout:
-    axes = as_axes(axis, len(layout.shape))
+    axes = reduced_axes(axis, len(layout.shape))
     if axis is not None and any(layout.shape[each] != 1 for each in axes):
         raise ValueError(f"cannot squeeze out axis {axis} of shape {layout.shape}: its size is not equal to one")
     return permuted(layout, [each for each, extent in enumerate(layout.shape) if extent != 1 or each not in axes])

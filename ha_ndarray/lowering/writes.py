@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from .. import ops
+from ..dtypes import BOOL
 from ..engine import cells, storing, transfer
 from ..engine.cells import Cell, Window
 from ..graph import Node
@@ -80,7 +81,7 @@ def update(window: Window, routine: Any, inputs: Sequence[Node]) -> None:
 def write_result(out: Any, result: Node, name: str, casting: Any = "same_kind", where: Any = True) -> None:
     """Put a function's result into `out`, which is one of our arrays or NumPy's."""
     if isinstance(out, np.ndarray):
-        mask = where if where is True else transfer.to_numpy(as_node(where, result.device))
+        mask = where if where is True else transfer.to_numpy(nodes.cast(as_mask(where, result.device), BOOL))
         _check_result(result, name, out.shape, out.dtype, casting)
         np.copyto(out, transfer.to_numpy(result), casting, mask)
         return

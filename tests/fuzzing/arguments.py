@@ -20,6 +20,13 @@ _LAYOUTS = [
 ]
 _BROADCAST = ("{}[:1].copy()", "xp.broadcast_to({}, SHAPE)")
 
+_STEPS = [
+    *[f"({{0}} {symbol} {{1}})" for symbol in ("+", "+", "-", "*", "*", "/", "//", "%", "<", "==")],
+    *[f"({{0}} {symbol} {{2}})" for symbol in ("+", "*", "/", "//", ">")],
+    *["({2} - {0})", "abs({0})", "xp.sqrt({0})", "{0}.astype({3!r})", "xp.where({0} > {2}, {0}, {1})"],
+    *["xp.flip({0})", "xp.roll({0}, {2})", "{0}.T.copy().T", "({0} == xp.max({0}, -1, keepdims=True))"],
+]
+
 
 class Arguments:
     """`x` or `target` comes first, and later holes fit its `shape`."""
@@ -32,7 +39,7 @@ class Arguments:
         self.random, self.themed = program.random, program.themed
         self.shape, self.own, self.first = (), None, None
         self.chosen_axis, self.last = -1, None
-        self.rows = self.extent
+        self.rows, self.mistaken = self.extent, False
 
     def fill(self, text):
         def filled(hole):
@@ -45,7 +52,9 @@ class Arguments:
         return getattr(self, name)
 
     def mistake(self):
-        return self.random.random() < _MISTAKES
+        made = self.random.random() < _MISTAKES
+        self.mistaken |= made
+        return made
 
     # Numbers and names
 
@@ -63,6 +72,10 @@ class Arguments:
 
     def dtype(self):
         return repr(self.themed(DTYPES, key="argument"))
+
+    @property
+    def real_dtype(self):
+        return self.program.dtype().replace("complex128", "float64").replace("complex64", "float32")
 
     def inexact_dtype(self):
         return repr(self.themed(["float32", "float64", "complex128"]))
@@ -161,12 +174,13 @@ class Arguments:
         if self.random.random() < 0.93 or not self.first:
             return self.device_array(shape, family, dtype)
         source = as_source(shape, dtype or self.program.dtype(), family or self.family, self.small(0, 9999))
-        return f"np.array({source}).tolist()" if self.random.random() < 0.2 else self.program.define(source, "host")
+        as_list = all(shape) and self.random.random() < 0.2
+        return f"{source}.tolist()" if as_list else self.program.define(source, "host")
 
     def x(self, *ranks, family=None, dtype=None, shape=None, writeable=False):
         """The first operand: a new array, or one that the program has already."""
         free = (family, dtype, shape) == (None, None, None) and self.random.random() < 0.1
-        self.first = (free and self.program.reusable(ranks, self.family)) or self.device_array(
+        self.first = (free and self.program.reusable(ranks, self.family, writeable)) or self.device_array(
             self.new_shape(*ranks) if shape is None else shape, family, dtype, writeable
         )
         value = self.program.namespace[self.first]
@@ -200,6 +214,15 @@ class Arguments:
     def pair(self, separator=", "):
         operands = [self.x(), self.y()]
         return separator.join(operands[:: self.themed([1, 1, -1], key="swap")])
+
+    def chain(self, depth=3):
+        """An expression of exact steps, which fuse. Each must round or wrap as if it stood alone."""
+        if not depth:
+            own = self.real_dtype
+            return self.device_array(self.broadcastable(self.shape), dtype=own) if self.first else self.x(dtype=own)
+        first, step = self.chain(depth - 1), self.themed(_STEPS, "step")
+        second = self.chain(self.themed(range(depth), "depth")) if "{1}" in step else None
+        return step.format(first, second, self.small(1, 9), self.real_dtype)
 
     def mask(self):
         return self.array(self.broadcastable(self.shape), "finite", "bool")

@@ -22,9 +22,13 @@ from .patterns import METHODS, PATTERNS
 BLOCK = 100
 RECIPES = 4
 _EXTENTS = [(1, 2, 3, 4), (2, 3, 5), (0, 1, 3, 3), (2, 3, 7), (1, 5, 17), (3, 16, 33, 70), (2, 3, 130, 1031)]
+_EXTENTS += [(1, 4, 257, 20_011, 131_072)]
 _DTYPES = [*DTYPES, "float64", "float64", "float32", "float32", "int64"]
 _OPTION = re.compile(r" \| (?=[\w{])")
 _UNSPECIFIED = re.compile("invalid value encountered in cast")
+
+# Errors that NumPy runs into on the way, for arguments that have a plain meaning.
+_ACCIDENTS = re.compile("not enough values to unpack|Python integer -\\d out of bounds for uint|0 with size 0")
 
 
 class Program:
@@ -35,7 +39,7 @@ class Program:
             for _ in range(self.random.randint(1, 3)):
                 self.recipe, self.drawn = theme * RECIPES + self.random.randrange(RECIPES), Counter()
                 self.extents = self.themed(_EXTENTS, "extents")
-                self.largest = self.themed([300, 3000, 3000, 40_000])
+                self.largest = self.themed([300, 3000, 3000, 40_000, 400_000])
                 self.usual_dtype = self.themed(_DTYPES)
                 # Successive recipes walk through all the patterns, in another order each time round.
                 lap, at = divmod(self.recipe, len(patterns))
@@ -58,10 +62,11 @@ class Program:
         self.arrays.append(name)
         return name
 
-    def reusable(self, ranks, family):
+    def reusable(self, ranks, family, writeable):
         """A variable whose values suit any call of the family."""
         kinds = {"any": "biufc", "real extremes": "biuf", "whole extremes": "biu"}.get(family, "")
         found = [(name, self.namespace[name]) for name in self.arrays if not name.startswith("host")]
+        found = [(name, x) for name, x in found if not writeable or (x.flags.writeable and not np.isscalar(x))]
         found = [name for name, x in found if x.dtype.kind in kinds and x.ndim in (ranks or range(5)) and x.size < 5e4]
         return found and self.random.choice(found)
 
@@ -72,6 +77,7 @@ class Program:
             warnings.simplefilter("always")
             error = execute(statement, self.namespace)
         unfit = [each for each in caught if self._is_unfit(each, statement)]
+        unfit = unfit or _ACCIDENTS.search(str(error))
         if (error or unfit) and any(saved[name].tobytes() != self.namespace[name].tobytes() for name in saved):
             raise Spoiled
         if not unfit:
@@ -108,7 +114,9 @@ class Program:
             parts = plain
         name = f"r{len(self.statements)}"
         text = spelled(parts) if pattern.arguments[0] == "!" else f"{name} = {spelled(parts)}"
-        if self.add(Statement(text, pattern.name, pattern.accuracy)) and _is_array(self.namespace.get(name)):
+        if self.add(Statement(text, pattern.name, pattern.accuracy, arguments.mistaken)) and _is_array(
+            self.namespace.get(name)
+        ):
             self.arrays.append(name)
 
     def trial(self, expression):

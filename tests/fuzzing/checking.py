@@ -26,6 +26,7 @@ class Statement(NamedTuple):
     text: str
     function: str = ""
     accuracy: Accuracy = EXACT
+    mistaken: bool = False  # whether an argument is wrong on purpose
 
     @property
     def variables(self):
@@ -93,7 +94,7 @@ class Comparison:
         except Exception as error:
             if not expected:
                 raise Difference(f"raises {type(error).__name__}", repr(error)) from error
-            if not isinstance(error, next((each for each in _TELLING_ERRORS if isinstance(expected, each)), Exception)):
+            if not _is_alike(error, expected, statement):
                 raise Difference("another exception", f"{error!r}, not {expected!r}") from error
             return
         if expected:
@@ -124,8 +125,13 @@ class Comparison:
             got, want = leaves(self.subject[name]), leaves(self.reference[name])
             if len(got) != len(want) or isinstance(self.subject[name], list) != isinstance(self.reference[name], list):
                 raise Difference("type", f"{self.subject[name]!r}, not {self.reference[name]!r}")
+            # In these cases NumPy gives a scalar or a 0-d array by accident.
+            from_scalar = any(np.isscalar(self.reference[operand]) for operand in variables[1:])
+            accidental = from_scalar or re.search(
+                "keepdims=True|weights=|optimize=True|out=|copy=False", statement.text
+            )
             for ours, theirs in zip(got, want, strict=True):
-                _compare_types(ours, theirs)
+                _compare_types(ours, theirs, scalars_matter=not accidental)
                 for operand in variables[1:]:
                     self.compare_aliasing(ours, theirs, operand)
         if statement.accuracy != EXACT:
@@ -164,9 +170,20 @@ class Comparison:
                 raise Difference("value", f"{name} is {ours!r}, not {theirs!r}")
 
 
-def _compare_types(ours, theirs):
+def _is_alike(error, expected, statement):
+    """A dtype may be wrong by chance beside another mistake, and then either error may come first."""
+    of_dtype = [isinstance(each, TypeError | OverflowError) for each in (error, expected)]
+    if all(of_dtype) or (any(of_dtype) and statement.mistaken):
+        return isinstance(error, _TELLING_ERRORS)
+    return isinstance(error, next((each for each in _TELLING_ERRORS if isinstance(expected, each)), Exception))
+
+
+def _compare_types(ours, theirs, scalars_matter):
     if not isinstance(theirs, np.ndarray | np.generic):
         if type(ours) is not type(theirs) and not (isinstance(theirs, int | float) and ha.isscalar(ours)):
+            raise Difference("type", f"{type(ours)}, not {type(theirs)}")
+    elif isinstance(ours, np.generic):
+        if type(ours) is not type(theirs):
             raise Difference("type", f"{type(ours)}, not {type(theirs)}")
     elif not isinstance(ours, ha.Array):
         raise Difference("type", f"{type(ours)}, not an Array")
@@ -174,7 +191,7 @@ def _compare_types(ours, theirs):
         raise Difference("shape", f"{ours.shape}, not {theirs.shape}")
     elif ours.dtype != theirs.dtype:
         raise Difference("dtype", f"{ours.dtype}, not {theirs.dtype}")
-    elif ha.isscalar(ours) != np.isscalar(theirs):
+    elif scalars_matter and ha.isscalar(ours) != np.isscalar(theirs):
         raise Difference("scalar or 0-d", f"NumPy's is a {type(theirs).__name__}")
 
 

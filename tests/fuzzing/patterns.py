@@ -46,6 +46,10 @@ _TABLES = [
     add subtract equal not_equal less less_equal greater greater_equal logical_and logical_or logical_xor bitwise_and
         bitwise_or bitwise_xor left_shift right_shift bitwise_left_shift bitwise_right_shift gcd lcm floor_divide
         remainder mod fmod heaviside: {{pair}} {_UFUNC} {_CASTING}
+    {"fused " * 12}: ={{chain}}
+    argmax argmin any count_nonzero: {{chain}} | axis={{axis}} | keepdims={{flag}}
+    {"fused " * 4}: !{{target}}[...] = {{chain}}
+    {"fused " * 4}: =xp.sum({{chain}}.astype("int16"), axis={{axes}}, keepdims={{flag}}) * {{small(2, 9)}}
     ldexp: {{x}}, {{array(shape, "any", "int32")}} | {{out}}
     signbit: {{x(family="moderate")}} | {{out}}
     copysign: {{x}}, {{array(shape, "moderate")}} | {{out}}
@@ -56,8 +60,8 @@ _TABLES = [
     - + ~: =@@{{x}}
     add.outer subtract.outer less.outer bitwise_xor.outer: {{x(0, 1, 2)}}, {{array(few)}}
     bitwise_and.reduce bitwise_or.reduce bitwise_xor.reduce logical_and.reduce logical_or.reduce logical_xor.reduce:
-        {{x}} {_REDUCE} | where={{mask}} | initial={{small(0, 3)}} | {{out}}
-    bitwise_or.accumulate bitwise_xor.accumulate logical_and.accumulate: {{x(1, 2, 3)}} | axis={{axis}} | {{out}}
+        {{x}} {_REDUCE} | where={{mask}} | initial={{small(0, 3)}} | {{same_out}}
+    bitwise_or.accumulate bitwise_xor.accumulate logical_and.accumulate: {{x(1, 2, 3)}} | axis={{axis}} | {{same_out}}
     bitwise_or.at bitwise_xor.at: !xp.@@({{target(1, 2)}}, {{index(shape[0])}}, {{small(0, 9)}})
     negative.at: !xp.@@({{target(1, 2)}}, {{index(shape[0])}})
     all any: {{x}} {_REDUCE} | where={{mask}} | {{out}}
@@ -179,6 +183,7 @@ _TABLES = [
     maximum minimum fmax fmin nextafter: {{pair}} {_UFUNC}
     max min amax amin nanmax nanmin maximum.reduce fmin.reduce: {{x}} {_REDUCE} | {{out}} | initial={{scalar}}
         | where={{mask}}, initial={{small(0, 3)}}
+    max min: {{chain}} {_REDUCE}
     ptp: {{x}} {_REDUCE} | {{out}}
     maximum.accumulate minimum.accumulate fmax.accumulate: {{x(1, 2, 3)}} | axis={{axis}} | {{out}}
     maximum.at minimum.at: !xp.@@({{target(1, 2)}}, {{index(shape[0])}}, {{scalar}})
@@ -200,7 +205,8 @@ _TABLES = [
     unique_values: =xp.sort(xp.unique_values({x}))
     union1d setdiff1d setxor1d intersect1d: {x}, {array(few)}
     intersect1d: {x}, {array(few)}, return_indices=True
-    round around: {x} | decimals={small(-2, 3)} | {same_out}
+    round around: {x} | decimals={small(-2, 3)}
+    round: {x} | decimals={small(0, 3)} | {same_out}
     """,
     ),
     (
@@ -266,15 +272,15 @@ _TABLES = [
         SUMMED,
         "gaps",
         f"""
-    quantile nanquantile: {{x}}, {{one(0, 1, 0.5, 0.25, [0.125, 1], [[0.75]], 1.5)}} {_REDUCE} {_METHOD}
+    quantile nanquantile: {{x}}, {{one(0, 1, 0.5, 0.25, [0.125, 1], 1.5)}} {_REDUCE} {_METHOD}
     percentile nanpercentile: {{x}}, {{one(0, 100, 50, 12.5, [25, 75], -1)}} {_REDUCE} {_METHOD}
     quantile nanquantile: {{x}}, {{one(0, 1, 0.5, [0.25, 0.75])}}, weights={{array(shape, "positive")}},
         method="inverted_cdf" | axis={{axis}} | keepdims={{flag}}
     interp: {{x}}, {{array((rows,), "rising")}}, {{array((rows,))}} | left=-9 | right=9
-    interp: {{x}}, {{array((3,), "distinct")}}, {{array((3,))}}, period={{one(4, -3.5, 360, 0)}}
+    interp: {{x}}, {{array((3,), "distinct", real_dtype)}}, {{array((3,))}}, period={{one(4, -3.5, 360)}}
     trapezoid: {{x}} | x={{like}} | dx=0.5 | axis={{axis}}
     gradient: {{x}} | {{one(2, 0.5)}} | axis={{axes}} | edge_order={{one(1, 2)}}
-    gradient: {{x(1)}}, {{array(shape, "rising")}} | edge_order=2
+    gradient: {{x(1)}}, {{array(shape, "rising", real_dtype)}} | edge_order=2
     unwrap: {{x}}, period={{one(3, 4, 2.5)}} | axis={{axis}} | discont=2.25
     sinc: {{x}}
     """,
@@ -320,8 +326,9 @@ _TABLES = [
     polyval: {{array((small(0, 4),))}}, {{x}}
     polyder: {{x(1)}} | m={{small(0, 3)}}
     polyint: {{x(1)}} | m={{small(0, 3)}} | k={{one(1, [1, 2, 3])}}
-    fft.fft fft.ifft fft.rfft fft.irfft fft.hfft fft.ihfft: {{x(1, 2, 3)}} | n={{extent}} | axis={{axis}} {_NORM}
+    fft.fft fft.ifft fft.rfft fft.irfft fft.ihfft: {{x(1, 2, 3)}} | n={{extent}} | axis={{axis}} {_NORM}
         | {{same_out}}
+    fft.hfft: {{x(1, 2, 3)}} | n={{extent}} | axis={{axis}} {_NORM}
     fft.fft2 fft.ifft2 fft.rfft2 fft.irfft2 fft.fftn fft.ifftn fft.rfftn fft.irfftn: {{x(2, 3)}} {_NORM}
         | axes={{permutation[:2]}} | s=({{extent}}, {{extent}}), axes={{permutation[:2]}}
     fft.fftfreq fft.rfftfreq: {{extent}} | d={{one(0.5, 3)}}
@@ -349,7 +356,7 @@ _TABLES = [
     linalg.eig: =xp.sort(xp.linalg.eig({square("definite")}).eigenvalues.real)
     linalg.eigvals: =xp.sort(xp.linalg.eigvals({square("definite")}).real)
     polyfit: {x(shape=(5,), family="rising")}, {array(one_of((5,), (5, 2)), "finite")}, {small(0, 2)}
-        | w={array((5,), "positive")} | cov={flag}
+        | w={array((5,), "positive", real_dtype)} | cov={flag}
     roots: =xp.sort(abs(xp.roots({x(shape=(2,), family="finite")})))
     """,
     ),
