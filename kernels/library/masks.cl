@@ -14,7 +14,7 @@ INLINE uint $mask_bits(__global const $M *from, index_t count) {
 //: count_bits for uint64
 // On a CPU, Clang's builtin is one instruction.
 INLINE int $count_bits(ulong bits) {
-#if !GPU_SHAPE && defined(__clang__)
+#if !GPU_SHAPE && (defined(__x86_64__) || defined(__aarch64__))
     return __builtin_popcountl(bits);
 #else
     return popcount((uint)bits) + popcount((uint)(bits >> 32));

@@ -66,7 +66,7 @@ INLINE void $store_strided(__global $S *to, index_t stride, int count, $T value)
 // A streaming store does not read the cache line that it overwrites.
 INLINE void $store(__global $S *to, int count, $T value, bool stream) {
     if (count < $N) $store_part(to, count, value);
-#ifdef __clang__
+#if defined(__x86_64__) || defined(__aarch64__)
     else if (sizeof($T) >= 32 && stream && (size_t)to % sizeof($T) == 0) {
         // The fences are for the compiler alone, which would merge the two stores and drop the hint.
         __atomic_signal_fence(__ATOMIC_SEQ_CST);

@@ -7,10 +7,8 @@
 
 // Brings in a later row while others are summed. It does not fault on an address past the end.
 INLINE void prefetch_row(__global const $M *row, index_t stride, int terms) {
-#ifdef __clang__
     KEEP_LOOP
-    for (int term = 0; term < terms && stride == 1; term += 64 / sizeof($M)) __builtin_prefetch(row + term);
-#endif
+    for (int term = 0; term < terms && stride == 1; term += 64 / sizeof($M)) PREFETCH(row + term);
 }
 
 INLINE void pack(__local $T (*panels)[$depth][2], __global const $M *from, index_t outer, index_t inner, int columns, int terms) {
