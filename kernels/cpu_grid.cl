@@ -5,8 +5,6 @@ static __attribute__((noinline)) void run_tile(
     const index_t item,
     $arguments
 ) {
-    const int thread = 0, threads = 1, thread_bits = 0;
-    const bool live = true;
     const index_t top = item / p.column_tiles * p.tile_rows, bottom = LESSER(top + p.tile_rows, p.rows);
     const index_t first = item % p.column_tiles * p.tile_columns;
     const index_t stop = LESSER(first + p.tile_columns, $columns);
@@ -19,5 +17,6 @@ static __attribute__((noinline)) void run_tile(
 KERNEL $name(
     $arguments
 ) {
+    MAP_CONSTANTS;
     run_tile(get_global_id(0), $buffers, p);
 }

@@ -13,12 +13,18 @@ $extensions
 #endif
 #define INLINE static inline __attribute__((always_inline))
 // KEEP_LOOP is for rarely run loops, which would otherwise be a third of the build time.
-#if !GPU_SHAPE && defined(__clang__)
+#if !GPU_SHAPE && (defined(__x86_64__) || defined(__aarch64__))
 #define KEEP_LOOP _Pragma("clang loop unroll(disable) vectorize(disable)")
 #define PREFETCH(address) __builtin_prefetch((void *)(size_t)(address))
 #else
 #define KEEP_LOOP
 #define PREFETCH(address)
+#endif
+// A load under an empty mask takes 300 ns if its page is not mapped, and does not map it.
+#if !GPU_SHAPE && defined(__AVX512F__)
+#define MAP_CONSTANTS (void)*(volatile __constant char *)""
+#else
+#define MAP_CONSTANTS
 #endif
 // For loops over private arrays, which a GPU keeps in registers only if every index is a constant.
 // On a CPU such unrolling gains little, and multiplies the build time.
@@ -38,6 +44,7 @@ typedef $index$lanes positions_t;
 
 $functions
 
+// Sizes, strides and scalars arrive at each launch.
 typedef struct {
     $members
 } parameters;

@@ -42,12 +42,12 @@ def watch_templates(edit):
 
 
 def watch_programs(folder):
-    """Keep each source. Oclgrind lacks some of Clang's builtins, so it gets the branches for other compilers."""
+    """Keep each source."""
     compile_source = programs._compile
 
     def watched(device, source, options):
         (folder / f"{hash(source):x}.cl").write_text(source)
-        return compile_source(device, "#undef __clang__\n" + source, options)
+        return compile_source(device, source, options)
 
     programs._compile = watched
 

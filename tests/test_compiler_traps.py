@@ -73,7 +73,7 @@ def test_no_private_array_grows_with_the_data():
     assert_close(x.cumsum(axis=0), a.cumsum(axis=0))
 
 
-@pytest.mark.parametrize("name", ["sin", "kernel", "float"])
+@pytest.mark.parametrize("name", ["sin", "kernel", "float", "load_float32"])
 def test_an_op_may_have_the_name_of_a_builtin_or_a_keyword(name):
     a = sample(37, "float32")
     assert_same(ha.custom_op("x", "x + x", name=name)(a), a + a)

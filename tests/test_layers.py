@@ -43,5 +43,6 @@ def test_modules_import_only_the_layers_above_them():
         layer = module.parts[0].removesuffix(".py")
         ours, libraries = set(imports_of(module, len(module.parts))), set(imports_of(module, 0))
         assert not {name for name in ours if RANK.get(name, -1) >= RANK[layer]}, module
+        assert "ha_ndarray" not in libraries or layer == "__main__", module
         assert "pyopencl" not in libraries or layer == "runtime"
         assert layer == "dask" or not {"dask", "distributed"} & (ours | libraries), module

@@ -23,7 +23,7 @@ def test_nothing_runs_until_it_is_asked_for():
         explanation = ha.explain(y)
     assert not profile.launches
     assert len(explanation.kernels) == 1
-    for text in ("unary exp", "dual multiply", "dual_scalar divide", "divide_scalar_float64(", "1 kernel:"):
+    for text in ("unary exp", "dual multiply", "dual_scalar divide", "divide_scalar_float64(", "1 step:"):
         assert text in explanation
     assert y.eval() is y
     assert launches(y) == 0

@@ -41,3 +41,12 @@ def test_a_long_loop_keeps_a_bounded_graph():
     assert kept < 2 << 20
     assert plan.plan_for.cache_info().misses - plans <= 4
     np.testing.assert_allclose(result.numpy(), limits.long_loop(np, 10_000))
+
+
+def test_sums_of_many_lengths_share_few_programs():
+    before, total = ha.cache_info().misses, 0
+    lengths = np.random.default_rng(0).integers(20, 70, 400)
+    for length in lengths:
+        total += ha.asarray(np.ones((9, length)))[4].sum()
+    assert total == lengths.sum()
+    assert ha.cache_info().misses - before <= 14

@@ -109,7 +109,7 @@ class _Writer:
         """The loop over a range of the last axis."""
         variable, step = loop.axes[-1][0], self.kernel.lanes if loop.has_lanes else 1
         return fill(
-            "unrolled_loop" if loop.unroll else "lane_loop" if loop.has_lanes else "serial_loop",
+            "unrolled_loop" if loop.unroll else "lane_loop" if loop.has_lanes and self.gap else "plain_loop",
             i=variable,
             first=first,
             stop=stop,
@@ -225,7 +225,8 @@ class _Writer:
         value = store.value if dtype == store.dtype else self._call("encode", store.dtype, store.value)
         address = f"{store.buffer} + ({_position(store.access)})"
         if stride == "0":
-            return self._call("store_strided", dtype, address, stride, "live && thread == 0", value) + ";"
+            count = "live && thread == 0" if self.kernel.gpu_shape else "1"
+            return self._call("store_strided", dtype, address, stride, count, value) + ";"
         if stride == "1":
             stream = "p.stream" if "stream" in self.kernel.fields else "false"
             return self._call("store", dtype, address, "count", value, stream) + ";"

@@ -72,7 +72,7 @@ class Library:
             dtype = dtypes.working(dtype)
         for group in [prefix + group for prefix in self.prefixes for group in dtypes.groups(dtype)]:
             if (name, group) in functions:
-                return self.define(f"ha_{name}_{dtype.name}", functions[name, group], dtype)
+                return self.define(f"lib_{name}_{dtype.name}", functions[name, group], dtype)
         raise NotImplementedError(f"the kernel library has no function {name} for {dtype}")
 
     def scalar(self, dtype: DType) -> str:

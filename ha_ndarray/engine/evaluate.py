@@ -1,7 +1,5 @@
 """Turns pending nodes into buffers."""
 
-import os
-import threading
 import weakref
 from collections.abc import Iterable
 from contextlib import suppress
@@ -9,19 +7,14 @@ from typing import Any
 
 from ..graph import BUFFER, Node, Spec
 from ..runtime import device as devices
-from ..runtime import opencl
 from ..runtime.memory import size_class
+from ..runtime.process import lock
 from ..runtime.programs import Counts
 from ..schedule import tuning
 from ..schedule.partition import Destination
 from ..tape import held, walk
 from .plan import Plan, buffer_weight, plan_for, structure_of
 from .recording import Recorder
-
-# Kernels, pools and nodes are shared between threads. It is re-entrant because writes evaluate.
-lock = threading.RLock()
-if os.name == "posix":
-    os.register_at_fork(after_in_child=lock._at_fork_reinit)  # type: ignore[attr-defined]
 
 _read_in_part: weakref.WeakSet[Node] = weakref.WeakSet()
 
@@ -60,8 +53,6 @@ def _store_if_read_before(node: Node) -> None:
 
 def _run(plan: Plan, nodes: list[Node], destination: Node | None, offset: int) -> None:
     """All that can fail comes before the first launch, so a failed evaluation can be tried again."""
-    if opencl.forked:
-        opencl.check_process()
     steps, queue = plan.built_steps, plan.device.queue
     blocks = [nodes[at].data for at in plan.inputs]
     blocks += map(plan.device.pool.allocate, plan.sizes)

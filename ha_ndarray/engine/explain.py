@@ -8,22 +8,28 @@ from ..schedule.steps import Launch
 from ..tape import walk
 from .evaluate import find_plan, lock, pending_by_device
 
+_PARAMETERS = "// Sizes, strides and scalars arrive at each launch."
+
 
 class Explanation:
-    """Prints as the graph, the steps that it becomes, and their source."""
+    """Prints as the graph, the steps that it becomes, and their source without the library functions it calls."""
 
     def __init__(self, graph: list[str], steps: list[str], kernels: list[str]) -> None:
         self.graph = graph
         self.steps = steps
-        self.kernels = kernels  # the OpenCL source of each launch
+        self.kernels = kernels  # the whole OpenCL source of each launch
 
     def __contains__(self, text: str) -> bool:
         return text in str(self)
 
     def __repr__(self) -> str:
-        count = len(self.kernels)
-        lines = ["graph:", *(f"  {line}" for line in self.graph), f"{count} kernel{'s' * (count != 1)}:"]
-        return "\n".join([*lines, *(f"  {line}" for line in self.steps), "", *dict.fromkeys(self.kernels)])
+        lines = ["graph:", *(f"  {line}" for line in self.graph), f"{_counted(len(self.steps), 'step')}:"]
+        own_parts = [source[source.rindex(_PARAMETERS) :] for source in dict.fromkeys(self.kernels)]
+        return "\n".join([*lines, *(f"  {line}" for line in self.steps), "", *own_parts])
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def explain(roots: list[Node]) -> Explanation:
@@ -35,7 +41,7 @@ def explain(roots: list[Node]) -> Explanation:
     return Explanation(
         [f"{names[node]}: {node.dtype}{list(node.shape)} = {_describe(node, names)}" for node in nodes],
         [
-            f"{step.name}: {step.groups:,} groups of {step.group_size}, {step.nbytes:,} bytes"
+            f"{step.name}: {_counted(step.groups, 'group')} of {step.group_size}, {step.nbytes:,} bytes"
             if isinstance(step, Launch)
             else f"{step.name}: on the host"
             for step in steps

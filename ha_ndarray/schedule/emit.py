@@ -137,8 +137,11 @@ def _footprint(graph: Skeleton, grid: Scope) -> tuple[int, int]:
 
 
 def _name(grid: Scope) -> str:
-    terms = [term for scope in grid.walk() for term in scope.reductions + scope.terms]
-    labels = [term.op.name if term.op else term.kind.value for term in terms if term.kind not in _INPUTS]
+    """After the ops that say most about the kernel."""
+    scopes = list(grid.walk())
+    terms = [term for scope in scopes for term in scope.reductions] + [term for scope in scopes for term in scope.terms]
+    telling = [term for term in terms if term.op or term.kind is Kind.GATHER]
+    labels = [term.op.name if term.op else term.kind.value for term in telling or terms if term.kind not in _INPUTS]
     names = list(dict.fromkeys(labels)) or ["copy"]
     return "_".join(["ha", *names[:_NAMED_OPS], *(["etc"] if len(names) > _NAMED_OPS else [])])
 
@@ -253,5 +256,6 @@ class _Emitter:
         return self.scalars.setdefault(node, (f"scalar{len(self.scalars)}", dtype))
 
     def _buffer(self, node: int, dtype: dtypes.DType, written: bool) -> str:
-        name = f"{'out' if written else 'in'}{len(self.buffers)}"
+        number = sum(buffer.written == written for buffer in self.buffers.values())
+        name = f"{'out' if written else 'in'}{number}"
         return self.buffers.setdefault(node, ir.Buffer(name, dtype, written)).name

@@ -74,6 +74,7 @@ class _Fusion:
         whole = self._walk(dimensions, layouts.contiguous(shape).strides)
         self.running_axes = len(whole.axes)
         results = [self._visit(root, whole, 0) for root in self.roots]
+        self._refuse_many_loops()
         innermost = self._nest()
         for term in self.terms.values():
             if term.kind is not Kind.REDUCE:
@@ -230,6 +231,13 @@ class _Fusion:
             term = self._visit(child, start._replace(offset=offset), depth)
             total = self._term(Kind.DUAL, form.spec.dtype, form.op.combine, (total, term))
         return total
+
+    def _refuse_many_loops(self) -> None:
+        """Each loop has several layout classes, so a kernel of many would hardly ever be used twice."""
+        if len(self.loops) > tuning.KERNEL_LOOPS:
+            reduced = {node for scope, _ in self.loops.values() for node in scope.reduced_nodes()}
+            if inner := reduced.difference(self.roots):
+                raise MustStore(*inner)
 
     def _nest(self) -> Scope:
         """Hang each reduction's loop where it runs once per result; return the loop that stores the roots."""

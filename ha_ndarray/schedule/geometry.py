@@ -52,7 +52,7 @@ def distribute(grid: Scope, arrangement: Arrangement, seconds: float, target: Ta
         if items > 1:
             _fill_cpu(grid, rows * ceil_div(columns, width), items, lanes, target)
         tile_rows, tile_columns = _cpu_tile(rows, columns, items, lanes, strided)
-        shape = {"tile_rows": tile_rows, "stream": 0}
+        shape = {"tile_rows": tile_rows}
         if arrangement.swept:
             tile_columns = ceil_div(columns, ceil_div(columns, width) * lanes) * lanes
             shape["sweep_rows"] = tuning.SWEEP_ROWS if columns > lanes else grid.children[0].trips

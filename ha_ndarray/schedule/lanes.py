@@ -189,7 +189,7 @@ def _own_cost(scope: Scope, lane_axis: Axis | None, target: Target) -> float:
     unpacked = [i for term, i in loads_in(scope) if not (lane_axis and is_worth_packing(scope, term, i, lane_axis))]
     return (
         sum(term.op.cost if isinstance(term.op, Op) else 1 for term in scope.terms)
-        + sum(6 if term.op.beats else 2 for term in scope.reductions)
+        + sum(tuning.COMPETE if term.op.beats else tuning.ACCUMULATE for term in scope.reductions)
         + sum(tuning.STRIDED_LOAD for term in scope.terms if term.kind is Kind.GATHER)
         + sum(penalty(index, tuning.STRIDED_LOAD) for index in unpacked)
         + sum(1 + penalty(output.index, tuning.STRIDED_STORE) for output in scope.outputs)

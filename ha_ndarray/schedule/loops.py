@@ -90,7 +90,7 @@ class Term:
     operands: "tuple[Term, ...]"
     node: int | None  # supplies the buffer or the scalar
     index: Index | None
-    late: int | None
+    late: int | None  # the view whose offset is added to the index at each launch
     axes: frozenset[Axis]
     stage: int
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from ..dtypes import FLOAT64
 from ..graph import BUFFER, VIEW, Kind
 from ..layout import Layout, contiguous
 from ..target import Target
@@ -86,7 +87,7 @@ class _Partition:
         graph, operands = self.graph, []
         for number, node in enumerate(graph.inputs[call]):
             spec = graph.spec(node)
-            if graph.kind(node) is VIEW and graph.forms[call].op.reads(number, graph.view_layout(node), self.target):
+            if graph.kind(node) is VIEW and graph.routine(call).reads(number, graph.view_layout(node), self.target):
                 late = node if node in graph.late else None
                 operands.append(Operand(graph.inputs[node][0], spec.dtype, graph.view_layout(node), late))
             else:
@@ -95,7 +96,7 @@ class _Partition:
 
     def _is_virtual(self, node: int) -> bool:
         """Whether `node` is far larger than all that goes in and comes out, as a broadcast or a draw can be."""
-        return self.graph.spec(node).size > max(2 * self.largest, tuning.VIRTUAL_ELEMENTS)
+        return self.graph.spec(node).size > max(tuning.VIRTUAL_GROWTH * self.largest, tuning.VIRTUAL_ELEMENTS)
 
     def _costs(self, order: list[int], stored: set[int]) -> dict[int, int]:
         costs: dict[int, int] = {}
@@ -113,7 +114,7 @@ class _Partition:
         for node in order:
             if not reads_memory.isdisjoint(graph.inputs[node]):
                 reads_memory.add(node)
-        kept, room = set(), max(tuning.PINNED_BYTES, tuning.KEPT_VALUES * self.largest * 8)
+        kept, room = set(), max(tuning.PINNED_BYTES, tuning.KEPT_VALUES * self.largest * FLOAT64.itemsize)
         # A reshaped value, such as a sum with `keepdims`, is kept by keeping what it is a view of.
         reshapes = [
             n for n in self.held if graph.kind(n) is VIEW and graph.spec(n).size >= graph.spec(graph.inputs[n][0]).size
@@ -138,7 +139,8 @@ class _Partition:
             if node in self.required:
                 leader = graph.partner.get(node, node)
                 alone = node if graph.kind(node) is Kind.CALL else None
-                groups[level[node], graph.spec(node).shape, self.cohort[leader], alone].append(node)
+                reduced = graph.reduced_extents(node) if graph.kind(node) is Kind.REDUCE else None
+                groups[level[node], graph.spec(node).shape, reduced, self.cohort[leader], alone].append(node)
         return sorted(groups.values(), key=lambda group: level[group[0]])
 
     def _store_shared_work(self, groups: list[list[int]]) -> None:
@@ -188,7 +190,7 @@ class _Partition:
         calls = [node for node, *_ in groups if graph.kind(node) is Kind.CALL and node not in self.held]
         riders = {}
         for call in calls:
-            if graph.forms[call].op.finishes(self._operands(call), self.target):
+            if graph.routine(call).finishes(self._operands(call), self.target):
                 readers = [g[0] for g in groups if call not in g and call in graph.order(g, stored.__contains__)]
                 if len(readers) == 1 and graph.kind(readers[0]) is not Kind.CALL:
                     riders[readers[0]] = call
@@ -196,7 +198,7 @@ class _Partition:
 
     def _call(self, node: int, stored: set[int], result: Schedule) -> set[int]:
         epilogue = None
-        if self.graph.forms[node].op.finishes(self._operands(node), self.target):
+        if self.graph.routine(node).finishes(self._operands(node), self.target):
             epilogue = emit_epilogue(self.graph, fuse(self.graph, [node], stored | {node}, (), None), node, self.target)
         self._routine(node, epilogue, result)
         result.last_reads = {}
@@ -205,7 +207,7 @@ class _Partition:
     def _routine(self, node: int, epilogue: Launch | None, result: Schedule) -> None:
         graph, spec = self.graph, self.graph.spec(node)
         output = Operand(DESTINATION if self.destination and node == 0 else node, spec.dtype, contiguous(spec.shape))
-        result.steps += graph.forms[node].op.steps(graph, self._operands(node), output, epilogue)
+        result.steps += graph.routine(node).steps(graph, self._operands(node), output, epilogue)
 
     def _kernel(self, group: list[int], stored: set[int], result: Schedule, call: int | None) -> set[int]:
         """Append the kernel for `group`, fused into `call` if it can be, and return the nodes that are stored."""

@@ -2,18 +2,34 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Protocol
 
 from .. import ops
 from ..dtypes import DType
 from ..graph import BUFFER, VIEW, Form, Kind, Spec, spec_of
 from ..layout import Layout, Shape, ceil_div
 from ..tape import Wiring, unwire
+from ..target import Target
+from . import tuning
+from .steps import Launch, Operand, Step
 
 
 def late_views(forms: list[Form], inputs: list[tuple[int, ...]]) -> set[int]:
     """The views whose offsets do not affect the schedule: those taken directly of a buffer."""
     return {at for at, form in enumerate(forms) if form.kind is VIEW and forms[inputs[at][0]].kind is BUFFER}
+
+
+class Plannable(Protocol):
+    """What the scheduler asks of the op of a call node. `routines.routine.Routine` explains each method."""
+
+    def reads(self, number: int, layout: Layout, target: Target) -> bool: ...
+
+    def finishes(self, inputs: Sequence[Operand], target: Target) -> bool: ...
+
+    def steps(
+        self, graph: "Skeleton", inputs: Sequence[Operand], output: Operand, epilogue: Launch | None
+    ) -> list[Step]: ...
 
 
 class Skeleton:
@@ -35,6 +51,9 @@ class Skeleton:
     def kind(self, node: int) -> Kind:
         return self.forms[node].kind
 
+    def routine(self, call: int) -> Plannable:
+        return self.forms[call].op
+
     def view_layout(self, view: int) -> Layout:
         return Layout(self.spec(view).shape, self.forms[view].detail, self.offsets.get(view, 0))
 
@@ -48,7 +67,7 @@ class Skeleton:
             return math.prod(self.reduced_extents(node))
         if isinstance(form.op, ops.Op):
             return form.op.cost * (2 if form.spec.dtype.kind == "c" else 1)
-        return {Kind.VIEW: 0, Kind.SCALAR: 0, Kind.GATHER: 8}.get(form.kind, 1)
+        return {Kind.VIEW: 0, Kind.SCALAR: 0, Kind.GATHER: tuning.GATHER}.get(form.kind, 1)
 
     def order(self, roots: Iterable[int], stop: Callable[[int], bool] = lambda node: False) -> list[int]:
         """The roots and the nodes beneath, inputs first; it lists a `stop` node but not that node's inputs."""

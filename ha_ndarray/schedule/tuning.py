@@ -1,4 +1,4 @@
-"""Every threshold that trades one right way for another. None of them affects correctness.
+"""The thresholds of fused kernels and pending graphs; each routine has its own. None affects correctness.
 
 Costs are in the unit of `Op.cost`: roughly one vector instruction.
 """
@@ -8,6 +8,7 @@ GRAPH_WEIGHT = 96  # a heavier graph is inspected, and cut where a loop repeats
 GRAPH_NODES = 192  # a larger one is cut wherever it stands
 PINNED_BYTES = 128 << 20  # memory that only pending expressions keep alive
 VIRTUAL_ELEMENTS = 1 << 16  # below this, a value is stored however small its inputs are
+VIRTUAL_GROWTH = 2  # a value this many times the size of every input and result is not stored
 PENDING_READERS = 32  # views of one buffer that a write checks one by one
 SMALL_SOURCE_BYTES = 1 << 12  # pinning less is not worth tracking
 UNCHECKED_BYTES = 8 << 20  # of sources, whose small results may pile up between looks at the pool
@@ -16,7 +17,9 @@ ROOTS_TOGETHER = 32  # results that share a plan
 # Fusion
 KERNEL_VALUES = 400
 KERNEL_DEPTH = 224
+KERNEL_LOOPS = 6
 KEPT_VALUES = 8  # held intermediates that one evaluation stores, where they are large
+GATHER = 8
 COSTLY = 16  # storing a value beats repeating this much work
 LAUNCH_ELEMENTS = 1 << 15  # loop trips that repay a further launch
 BROADCAST_REUSE = 4
@@ -34,6 +37,7 @@ STRIDED_STORE = 18
 PARTIAL_VECTOR = 8  # per access
 LOOP_ENTRY = 6
 COMBINE_LANES = 20
+ACCUMULATE, COMPETE = 2, 6  # a step of a sum, and of an argmax
 
 # Packing of strided operands
 PACKED_REUSE = 8
@@ -57,7 +61,7 @@ GPU_GROUP_SIZE = 256
 GPU_THREADS_PER_UNIT = 2048
 GPU_STRIDED_WIDTH = 8  # threads across a group that reads a transposed operand
 GPU_HEAVY_TRIPS = 2  # vectors per thread of a large, heavy map, which share the cost of finding its place
-GPU_IDLE_SHARE = 4  # a kernel that fills less than this fraction of the threads is split
+GPU_IDLE_SHARE = 4  # a kernel that fills less than one part in so many of the threads is split
 GPU_ROW_STEPS = 4  # vectors per thread at which a row gets more threads
 GPU_SERIAL_STEPS = 64  # per thread, beyond which an idle GPU splits a reduction
 GPU_SPEEDUP = 8  # over one CPU core, per compute unit; on the low side, as it only decides how to wait
