@@ -22,6 +22,7 @@ HAS_LONG_DOUBLE = np.finfo(np.longdouble).nmant > np.finfo(np.float64).nmant
 MPMATH_SHARE = 40  # it gets one point in this many
 COMPLEX_SHARE = 4
 HALVES = np.arange(2**16, dtype=np.uint16).view(np.float16)
+HALVES[np.isnan(HALVES)] = np.nan  # C's hypot and pow treat signalling NaNs apart
 PARTNERS_AT_ONCE = 16
 # The float32 and the float64 that are nearest to a multiple of pi / 2.
 HARDEST_ANGLES = [16367173 * 2.0**72, 6381956970095103 * 2.0**797]
