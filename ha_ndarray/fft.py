@@ -113,13 +113,15 @@ def irfft2(a: Any, s: Any = None, axes: Any = (-2, -1), norm: str | None = None,
 
 def fftfreq(n: int, d: Any = 1.0, device: Any = None, *, dtype: Any = None) -> Array:
     """The frequency of each element of `fft`, for `n` samples that are `d` apart."""
-    cycles = arange(_sample_count(n), device=device)
+    n = _sample_count(n)
+    cycles = arange(n, device=device)
     return _frequencies(where(cycles < (n + 1) // 2, cycles, cycles - n), n * d, dtype)
 
 
 def rfftfreq(n: int, d: Any = 1.0, device: Any = None, *, dtype: Any = None) -> Array:
     """The frequency of each element of `rfft`."""
-    return _frequencies(arange(_sample_count(n) // 2 + 1, device=device), n * d, dtype)
+    n = _sample_count(n)
+    return _frequencies(arange(n // 2 + 1, device=device), n * d, dtype)
 
 
 def fftshift(x: Any, axes: Any = None) -> Array:
@@ -157,7 +159,7 @@ def _deliver(result: Node, out: Any) -> Array:
 
 
 def _sample_count(n: Any) -> int:
-    if not isinstance(n, int | np.integer):
+    if not isinstance(n, int | np.integer) and not (isinstance(n, Array) and not n.ndim and n.dtype.kind in "iu"):
         raise ValueError("n should be an integer")
     if n < 0:
         raise ValueError("negative dimensions are not allowed")

@@ -607,9 +607,9 @@ class Array(Cell):
 
     # Elementwise methods and operators
 
-    def clip(self, min: Any = None, max: Any = None, out: Any = None) -> "Array":
+    def clip(self, min: Any = None, max: Any = None, out: Any = None, **options: Any) -> "Array":
         """Limit the values to a range. Either bound may be None."""
-        return deliver(elementwise.clip(self, min, max), out, "clip")
+        return wrap_results(ufuncs.clip(self, min, max, out, **options))
 
     def round(self, decimals: int = 0, out: Any = None) -> "Array":
         """Round to `decimals` places, with ties to even."""

@@ -38,6 +38,12 @@ np.zeros((0, 2), "float32"); xp.histogramdd(a0, bins=1)
 [0, 0]; [1, 2]; xp.polymul(a0, a1)
 [[0, 2], [nan, 0]]; [[1, 2, 3], [4, 5, 6]]; xp.extract(a0, a1.T)
 [0, 0, 1]; [1, 2]; xp.extract(a0, a1)
+[1, 5]; xp.fft.fftfreq(a0.max())
+[1, 5]; xp.fft.rfftfreq(a0.max())
+[1, 5, 9]; xp.clip(a0, 2, 6, out=a0, where=a0 > 1)
+[1, 5, 9]; a0.clip(2, 6.5, dtype="float32")
+[1, 5, 9]; np.clip(a0, 2, 6.5, out=a0, casting="unsafe")
+[[1, 5, 9]]; xp.moveaxis(a=a0, source=0, destination=1)
 """
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from .. import ops
-from ..lowering import elementwise, nodes
+from ..lowering import elementwise, nodes, ufuncs
 from ..lowering.operands import as_node, as_window
-from ..ndarray import Array, deliver, wrap
+from ..ndarray import Array, deliver, wrap, wrap_results
 from .ufunc import Ufunc
 
 add = Ufunc(ops.add)
@@ -114,11 +114,15 @@ def logn(base: Any, x: Any, /, *, out: Any = None) -> Array:
     return deliver(nodes.dual(ops.divide, nodes.unary(ops.log, numbers), nodes.unary(ops.log, bases)), out, "logn")
 
 
-def clip(a: Any, min: Any = None, max: Any = None, out: Any = None, *, a_min: Any = None, a_max: Any = None) -> Array:
-    """Limit the values to a range. Either bound may be None."""
+def clip(
+    a: Any, min: Any = None, max: Any = None, out: Any = None, *, a_min: Any = None, a_max: Any = None, **options: Any
+) -> Array:
+    """Limit the values to a range. Either bound may be None. It takes a ufunc's `where`, `dtype` and `casting`."""
     if (a_min is not None and min is not None) or (a_max is not None and max is not None):
         raise ValueError("give each bound once: as `a_min` and `a_max`, or as `min` and `max`")
-    return deliver(elementwise.clip(a, min if a_min is None else a_min, max if a_max is None else a_max), out, "clip")
+    return wrap_results(
+        ufuncs.clip(a, min if a_min is None else a_min, max if a_max is None else a_max, out, **options)
+    )
 
 
 def round(a: Any, decimals: int = 0, out: Any = None) -> Array:

@@ -39,9 +39,9 @@ def swapaxes(a: Any, axis1: int, axis2: int) -> Array:
     return relaid(as_window(a), views.swap_axes, axis1, axis2)
 
 
-def moveaxis(x: Any, source: Any, destination: Any) -> Array:
+def moveaxis(a: Any, source: Any, destination: Any) -> Array:
     """Move axes to new places; the others keep their order."""
-    return relaid(as_window(x), views.move_axes, source, destination)
+    return relaid(as_window(a), views.move_axes, source, destination)
 
 
 def rollaxis(a: Any, axis: int, start: int = 0) -> Array:

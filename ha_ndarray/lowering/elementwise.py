@@ -88,7 +88,7 @@ def where(condition: Any, x: Any, y: Any) -> Node:
     return nodes.select(as_node(condition, x.device), x, y)
 
 
-def clip(x: Any, low: Any, high: Any) -> Node:
+def clip(x: Any, low: Any, high: Any, dtype: Any = None, casting: str = "same_kind") -> Node:
     result = as_node(x, device_among((low, high)))
     if result.dtype.kind in "iu":
         limits = np.iinfo(result.dtype)
@@ -96,9 +96,10 @@ def clip(x: Any, low: Any, high: Any) -> Node:
         high = None if type(high) is int and high >= limits.max else high
     steps = [(op, bound) for op, bound in ((ops.maximum, low), (ops.minimum, high)) if bound is not None]
     bounds = gather_operands(*[bound for _, bound in steps], device=result.device)
-    result = cast(result, result_dtype(result, *bounds))
+    dtype = result_dtype(result, *bounds) if dtype is None else dtype
+    result = astype(result, dtype, casting)
     for (op, _), bound in zip(steps, bounds, strict=True):
-        result = apply(op, bound, result)
+        result = apply(op, bound, result, dtype=dtype, casting=casting)
     return result
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from ..graph import Node
 from ..ops import Op
-from . import nodes
+from . import elementwise, nodes
 from .elementwise import apply
 from .operands import device_among
 from .writes import as_mask, write_result
@@ -38,6 +38,18 @@ def call(
     device = device_among(outs)
     mask = None if where is True else as_mask(where, device_among(inputs) or device)
     values: list[Any] = [apply(op, *inputs, dtype=dtype, casting=casting, device=device, wanted=mask) for op in results]
+    return _delivered(values, outs, name, casting, mask)
+
+
+def clip(
+    x: Any, low: Any, high: Any, out: Any, where: Any = True, dtype: Any = None, casting: str = "same_kind"
+) -> list[Any]:
+    """`clip` with the keywords of a ufunc, as in NumPy."""
+    result = elementwise.clip(x, low, high, dtype, casting)
+    return _delivered([result], [out], "clip", casting, None if where is True else as_mask(where, result.device))
+
+
+def _delivered(values: list[Any], outs: Sequence[Any], name: str, casting: str, mask: Node | None) -> list[Any]:
     for at, destination in enumerate(outs):
         if destination is not None:
             write_result(destination, values[at], name, casting, mask or True)

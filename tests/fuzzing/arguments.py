@@ -20,6 +20,7 @@ _LAYOUTS = [
 ]
 _BROADCAST = ("{}[:1].copy()", "xp.broadcast_to({}, SHAPE)")
 
+_INTEGERS = ["{}"] * 10 + ["np.int64({})", "xp.array({})[()]"]
 _STEPS = [
     *[f"({{0}} {symbol} {{1}})" for symbol in ("+", "+", "-", "*", "*", "/", "//", "%", "<", "==")],
     *[f"({{0}} {symbol} {{2}})" for symbol in ("+", "*", "/", "//", ">")],
@@ -44,7 +45,8 @@ class Arguments:
     def fill(self, text):
         def filled(hole):
             value = eval(hole[1], {}, self)
-            return str(value() if callable(value) else value)
+            value = value() if callable(value) else value
+            return self.themed(_INTEGERS, "integer").format(value) if type(value) is int else str(value)
 
         return _HOLE.sub(filled, text)
 
@@ -104,7 +106,7 @@ class Arguments:
 
     @property
     def extent(self):
-        return self.random.choice(self.program.extents)
+        return min(self.random.choice(self.program.extents), 130)
 
     @property
     def few(self):
@@ -112,7 +114,7 @@ class Arguments:
         return tuple(min(self.extent, self.small(3, 6)) for _ in range(self.themed([0, 1, 1, 2])))
 
     def new_shape(self, *ranks):
-        shape = [self.extent for _ in range(self.themed(ranks or (0, 1, 1, 2, 2, 3, 4)))]
+        shape = [self.random.choice(self.program.extents) for _ in range(self.themed(ranks or (0, 1, 1, 2, 2, 3, 4)))]
         while math.prod(shape) > self.program.largest:
             shape[self.random.randrange(len(shape))] = self.small(1, 4)
         self.shape = tuple(shape)
@@ -223,6 +225,15 @@ class Arguments:
         first, step = self.chain(depth - 1), self.themed(_STEPS, "step")
         second = self.chain(self.themed(range(depth), "depth")) if "{1}" in step else None
         return step.format(first, second, self.small(1, 9), self.real_dtype)
+
+    def parameter(self):
+        """A distribution's: a number or an array, and now and then out of range."""
+        if self.themed([True, False], "parameter"):
+            return self.one_of(0.25, 0.5, 1, 30, self.one_of(0, -1, "nan", 2))
+        return self.array(self.few, self.one_of("positive", "positive", "gaps"), self.real_dtype)
+
+    def draw_size(self):
+        return self.one_of(None, self.extent, self.few, (2, *self.few))
 
     def mask(self):
         return self.array(self.broadcastable(self.shape), "finite", "bool")

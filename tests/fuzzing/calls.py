@@ -17,7 +17,7 @@ from support import DTYPES
 
 from .arguments import Arguments
 from .checking import Statement, execute, namespace_of
-from .patterns import METHODS, PATTERNS
+from .patterns import COSTLY, METHODS, PATTERNS
 
 BLOCK = 100
 RECIPES = 4
@@ -28,7 +28,9 @@ _OPTION = re.compile(r" \| (?=[\w{])")
 _UNSPECIFIED = re.compile("invalid value encountered in cast")
 
 # Errors that NumPy runs into on the way, for arguments that have a plain meaning.
-_ACCIDENTS = re.compile("not enough values to unpack|Python integer -\\d out of bounds for uint|0 with size 0")
+_ACCIDENTS = re.compile(
+    "not enough values to unpack|Python integer -\\d out of bounds for uint|0 with size 0|object has no|has no len"
+)
 
 
 class Program:
@@ -39,11 +41,12 @@ class Program:
             for _ in range(self.random.randint(1, 3)):
                 self.recipe, self.drawn = theme * RECIPES + self.random.randrange(RECIPES), Counter()
                 self.extents = self.themed(_EXTENTS, "extents")
-                self.largest = self.themed([300, 3000, 3000, 40_000, 400_000])
                 self.usual_dtype = self.themed(_DTYPES)
                 # Successive recipes walk through all the patterns, in another order each time round.
                 lap, at = divmod(self.recipe, len(patterns))
-                self.call(patterns[_shuffled(len(patterns), lap)[at]])
+                pattern = patterns[_shuffled(len(patterns), lap)[at]]
+                self.largest = self.themed([300] if pattern.name in COSTLY else [300, 3000, 3000, 40_000, 400_000])
+                self.call(pattern)
                 if self.arrays and self.random.random() < 0.4:
                     self.random.choice([self.write, self.write, self.evaluate, self.forget])()
 
@@ -67,7 +70,8 @@ class Program:
         kinds = {"any": "biufc", "real extremes": "biuf", "whole extremes": "biu"}.get(family, "")
         found = [(name, self.namespace[name]) for name in self.arrays if not name.startswith("host")]
         found = [(name, x) for name, x in found if not writeable or (x.flags.writeable and not np.isscalar(x))]
-        found = [name for name, x in found if x.dtype.kind in kinds and x.ndim in (ranks or range(5)) and x.size < 5e4]
+        found = [name for name, x in found if x.dtype.kind in kinds and x.ndim in (ranks or range(5))]
+        found = [name for name in found if self.namespace[name].size <= self.largest]
         return found and self.random.choice(found)
 
     def add(self, statement):

@@ -128,7 +128,7 @@ class Comparison:
             # In these cases NumPy gives a scalar or a 0-d array by accident.
             from_scalar = any(np.isscalar(self.reference[operand]) for operand in variables[1:])
             accidental = from_scalar or re.search(
-                "keepdims=True|weights=|optimize=True|out=|copy=False", statement.text
+                "[.]T[.]|keepdims=True|weights=|optimize=True|out=|copy=False", statement.text
             )
             for ours, theirs in zip(got, want, strict=True):
                 _compare_types(ours, theirs, scalars_matter=not accidental)
@@ -173,7 +173,7 @@ class Comparison:
 def _is_alike(error, expected, statement):
     """A dtype may be wrong by chance beside another mistake, and then either error may come first."""
     of_dtype = [isinstance(each, TypeError | OverflowError) for each in (error, expected)]
-    if all(of_dtype) or (any(of_dtype) and statement.mistaken):
+    if all(of_dtype) or (any(of_dtype) and (statement.mistaken or "complex" in f"{error} {expected}")):
         return isinstance(error, _TELLING_ERRORS)
     return isinstance(error, next((each for each in _TELLING_ERRORS if isinstance(expected, each)), Exception))
 

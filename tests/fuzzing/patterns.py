@@ -31,6 +31,7 @@ _MODE = "| mode={one('raise', 'wrap' if size else 'clip', 'clip')}"  # NumPy han
 _ORDER = "| order={one('C', 'F')}"
 _CASTING = "| casting={one('no', 'safe', 'same_kind', 'unsafe')}"
 _NORM = "| norm={one(None, 'ortho', 'forward', 'backward')}"
+_DRAW = "xp.zeros_like(xp.random.default_rng(0).@@("  # the streams are not NumPy's, so only the types compare
 _METHOD = """| method={one('linear', 'lower', 'higher', 'nearest', 'midpoint', 'inverted_cdf', 'hazen', 'weibull',
     'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'median_unbiased',
     'normal_unbiased')}"""
@@ -48,7 +49,7 @@ _TABLES = [
         remainder mod fmod heaviside: {{pair}} {_UFUNC} {_CASTING}
     {"fused " * 12}: ={{chain}}
     argmax argmin any count_nonzero: {{chain}} | axis={{axis}} | keepdims={{flag}}
-    {"fused " * 4}: !{{target}}[...] = {{chain}}
+    {"fused " * 4}: !{{target}}[...] = xp.asarray({{chain}})
     {"fused " * 4}: =xp.sum({{chain}}.astype("int16"), axis={{axes}}, keepdims={{flag}}) * {{small(2, 9)}}
     ldexp: {{x}}, {{array(shape, "any", "int32")}} | {{out}}
     signbit: {{x(family="moderate")}} | {{out}}
@@ -173,7 +174,17 @@ _TABLES = [
     apply_over_axes: xp.any, {{x(1, 2, 3)}}, {{axis}}
     vectorize: =xp.vectorize(lambda a, b: a if a > b else b, otypes=[complex])({{x(family="finite")}}, 1)
     array2string array_repr array_str: {{x(family="moderate")}} | precision=3
-    str repr: =@@({{x(1, 2, 3)}})
+    str: =str({{x}})
+    repr: =repr({{x(1, 2, 3)}})[1:]
+    random standard_normal standard_exponential: ={_DRAW}{{few}}, dtype={{dtype}}))
+    exponential rayleigh weibull pareto geometric standard_gamma chisquare standard_t poisson dirichlet:
+        ={_DRAW}{{parameter}}, {{draw_size}}))
+    uniform normal lognormal laplace gumbel logistic gamma beta: ={_DRAW}{{parameter}}, {{parameter}}, {{draw_size}}))
+    binomial: ={_DRAW}{{array(few, range(-1, 40), "int64")}}, {{parameter}}, {{draw_size}}))
+    integers: ={_DRAW}{{small(-2, 3)}}, {{one(None, 1, 256, [4, 9])}}, {{draw_size}}, {{dtype}}, {{flag}}))
+    choice: ={_DRAW}{{x(1, 2)}}, {{draw_size}}, {{flag}}, axis={{axis}}))
+    choice: ={_DRAW}{{small(0, 3)}}, {{draw_size}}, {{flag}}, {{one(None, [0.5, 0.5], [0, 1], [1, 1, -1])}}))
+    permutation: ={_DRAW}{{x(1, 2, 3)}}, {{axis}}))
     """,
     ),
     (
@@ -187,7 +198,8 @@ _TABLES = [
     ptp: {{x}} {_REDUCE} | {{out}}
     maximum.accumulate minimum.accumulate fmax.accumulate: {{x(1, 2, 3)}} | axis={{axis}} | {{out}}
     maximum.at minimum.at: !xp.@@({{target(1, 2)}}, {{index(shape[0])}}, {{scalar}})
-    clip: {{x}}, {{bound}}, {{bound}} | {{out}}
+    clip: {{x}}, {{bound}}, {{y}} {_UFUNC}
+    clip: {{x}}, {{y}}, {{bound}} | {{out}} {_CASTING}
     pad: {{x(1, 2, 3)}}, {{widths}}, {{one("maximum", "minimum")}} | stat_length={{small(1, 3)}}
     """,
     ),
@@ -277,7 +289,8 @@ _TABLES = [
     quantile nanquantile: {{x}}, {{one(0, 1, 0.5, [0.25, 0.75])}}, weights={{array(shape, "positive")}},
         method="inverted_cdf" | axis={{axis}} | keepdims={{flag}}
     interp: {{x}}, {{array((rows,), "rising")}}, {{array((rows,))}} | left=-9 | right=9
-    interp: {{x}}, {{array((3,), "distinct", real_dtype)}}, {{array((3,))}}, period={{one(4, -3.5, 360)}}
+    interp: {{x(dtype=real_dtype)}}, {{array((3,), "distinct", real_dtype)}}, {{array((3,))}},
+        period={{one(4, -3.5, 360)}}
     trapezoid: {{x}} | x={{like}} | dx=0.5 | axis={{axis}}
     gradient: {{x}} | {{one(2, 0.5)}} | axis={{axes}} | edge_order={{one(1, 2)}}
     gradient: {{x(1)}}, {{array(shape, "rising", real_dtype)}} | edge_order=2
@@ -306,7 +319,8 @@ _TABLES = [
     cross linalg.cross: {{x(shape=(*few, 3))}}, {{array(one_of((3,), shape))}} | axis=-1
     convolve correlate: {{x(1)}}, {{array((extent,))}} | mode={{one("full", "same", "valid")}}
     vander: {{x(1)}}, {{small(0, 4)}} | increasing={{flag}}
-    cov: {{x(1, 2)}} | y={{like}} | rowvar={{flag}} | bias={{flag}} | ddof={{small(0, 2)}} | dtype={{inexact_dtype}}
+    cov: {{x(1, 2)}} | y={{like}} | rowvar={{flag}} | bias={{flag}} | ddof={{small(0, 2)}}
+    cov: {{x(shape=(3, extent))}}, dtype={{inexact_dtype}}
     cov: {{x(1, 2)}} | fweights={{array((n,), "positive", "int64")}} | aweights={{array((n,), "positive")}}
     corrcoef: {{x(1, 2, family="distinct")}} | y={{array(shape, "distinct")}} | rowvar={{flag}}
     histogram: {{x}} | bins={{one(1, 4, 8, [-1, 0, 0.5, 3], 0)}} | range={{one((-2, 2), (0, 1), (1, 1), (2, 0))}}
@@ -346,7 +360,7 @@ _TABLES = [
     linalg.cond: {square} | p={norm_order}
     linalg.matrix_power: {square}, {small(-2, 3)}
     linalg.solve: {square}, {array(one_of((n,), (n, extent), (*shape[:-1], 2)), "finite")}
-    linalg.tensorinv: {square}, ind=1
+    linalg.tensorinv: {x(shape=(rows, rows))}, ind=1
     linalg.tensorsolve: {square}, {array((n,), "finite")}
     linalg.lstsq: {x(2)}, {array(one_of(shape[:1], (shape[0], 2)), "finite")}
     linalg.qr: {x(2, 3)} | mode={one("reduced", "complete", "r")}
@@ -369,6 +383,12 @@ NOT_FUZZED = {
     "it takes no array": "errstate seterr finfo iinfo",
     "it is about devices and evaluation": "cache_info custom_op default_device device_from_queue devices explain "
     "from_pyopencl jit profile set_default_device synchronize to_pyopencl __array_namespace_info__",
+}
+# Their time or memory grows faster than their input, or they loop in Python.
+COSTLY = {
+    *["diag", "diagflat", "tril", "triu", "tril_indices_from", "triu_indices_from", "cov", "corrcoef", "einsum", "@="],
+    *["tensordot", "linalg.tensordot", "inner", "dot", "linalg.svd", "linalg.qr", "vectorize", "apply_along_axis"],
+    *["unstack", "list", "tolist()", "unique", "pad", "polyder", "nanmedian", "nanquantile", "nanpercentile"],
 }
 # Methods that take the arguments of the function, less the first.
 METHODS = {name for name in vars(ha.Array) if hasattr(ha, name) and callable(getattr(ha.Array, name))}
