@@ -468,3 +468,16 @@ def test_identities_survive():
     assert ha.jit(lambda given: given)(state) is state
     same = ha.jit(lambda a, b: a + (a is b))
     assert [same(a, b)[0] for b in (a, a.copy(), a)] == [2, 1, 2]
+
+
+def test_numpy_still_raises_the_floating_point_errors_that_it_is_told_to():
+    def strictly(x):
+        with np.errstate(divide="raise"):
+            return 1 / x
+
+    plainly, zeros = ha.jit(lambda x: 1 / x), np.zeros(3)
+    assert np.isinf(plainly(zeros)).all()
+    with pytest.raises(FloatingPointError), np.errstate(divide="raise"):
+        plainly(zeros)
+    with pytest.raises(FloatingPointError):
+        ha.jit(strictly)(zeros)

@@ -6,9 +6,10 @@ from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Node
 from ..runtime.memory import Pool
 from ..schedule import tuning
 from ..tape import held, inner_references, walk
-from .evaluate import evaluate, lock
-from .recording import Recorder
+from .evaluate import evaluate, in_turn_with_others, lock
+from .recording import Recorder, refuse_if_recording
 
+_MUCH = 4  # the factor that counts as far larger
 _RECENT = 4  # small results that may still be part of the expression being built
 
 
@@ -58,11 +59,9 @@ def bounded(node: Node) -> Node:
 def _settle(node: Node) -> None:
     """Read shared memory now, and be done with it before its owner goes on."""
     with lock:
-        if Recorder.current:
-            raise Recorder.current.refuse("it reads an array that shares memory with other code")
-        node.device.queue.wait_for_others()
-        evaluate(node)
-        node.device.queue.wait()
+        refuse_if_recording("it reads an array that shares memory with other code")
+        with in_turn_with_others(node.device):
+            evaluate(node)
 
 
 def _relieve(node: Node) -> None:
@@ -75,8 +74,8 @@ def _relieve(node: Node) -> None:
         count, largest, pinned = _census([node])
         limit = tuning.GRAPH_WEIGHT if repeats else tuning.GRAPH_NODES
         # A huge broadcast is better cut after the reduction that is sure to follow.
-        if node.spec.nbytes > max(4 * largest, tuning.PINNED_BYTES):
-            limit = 4 * tuning.GRAPH_NODES
+        if node.spec.nbytes > max(_MUCH * largest, tuning.PINNED_BYTES):
+            limit = _MUCH * tuning.GRAPH_NODES
         if count >= limit or pinned > max(tuning.PINNED_BYTES, 3 * node.spec.nbytes):
             _State.last_cut = place
             evaluate(node)
@@ -98,7 +97,7 @@ def _census(roots: list[Node]) -> tuple[int, int, int]:
 
 def shrinking(node: Node, source_bytes: int) -> Node:
     """`bounded`, for a node that may be far smaller than its source: a list of such nodes could pin any amount."""
-    if source_bytes >= tuning.SMALL_SOURCE_BYTES and source_bytes >= 4 * node.spec.nbytes:
+    if source_bytes >= tuning.SMALL_SOURCE_BYTES and source_bytes >= _MUCH * node.spec.nbytes:
         _small_results.add(node)
         _State.unchecked_bytes += source_bytes
         if _State.unchecked_bytes > tuning.UNCHECKED_BYTES:

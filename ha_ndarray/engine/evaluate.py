@@ -1,8 +1,8 @@
 """Turns pending nodes into buffers."""
 
 import weakref
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from ..graph import BUFFER, Node, Spec
@@ -104,6 +104,14 @@ def evaluate_together(nodes: Iterable[Node]) -> None:
             for first in range(0, len(group), tuning.ROOTS_TOGETHER):
                 for batch in pending_by_device(group[first : first + tuning.ROOTS_TOGETHER]):
                     execute(*find_plan(batch))
+
+
+@contextmanager
+def in_turn_with_others(device: devices.Device) -> Iterator[None]:
+    """For work on shared memory: it follows the other side's queued work, and ends before that side goes on."""
+    device.queue.wait_for_others()
+    yield
+    device.queue.wait()
 
 
 def synchronize() -> None:

@@ -20,6 +20,11 @@ class NotReplayable(BaseException):
     """The message says why. Not an `Exception`, so that the function's own handlers let it pass."""
 
 
+def refuse_if_recording(reason: str) -> None:
+    if Recorder.current:
+        raise Recorder.current.refuse(reason)
+
+
 class Recorder:
     """Slots number the memory of a replay: its inputs, its constants, and what it allocates."""
 

@@ -3,6 +3,7 @@
 import weakref
 from collections import deque
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import lru_cache
 from typing import Any
 
@@ -14,7 +15,7 @@ from ..schedule.steps import DESTINATION
 from ..tape import reference_count, walk
 from .bounds import shrinking
 from .cells import Cell, Window, copy_of, part_read, private, register, view, window_of
-from .evaluate import evaluate, execute, find_plan, lock
+from .evaluate import evaluate, execute, find_plan, in_turn_with_others, lock
 from .plan import Plan
 
 # A held operand of a write is most often the statement's own temporary, as in `a[1:] += 2 * b`, and is not
@@ -31,9 +32,8 @@ def store(window: Window, value: Node) -> None:
     with lock:
         value, whole = private(value), window.storage.spec
         if window.shared:
-            value.device.queue.wait_for_others()
-            _run_into(window, value, set())
-            value.device.queue.wait()
+            with in_turn_with_others(value.device):
+                _run_into(window, value, set())
         elif value.spec.size == whole.size and is_contiguous(layout):
             base._node = view(value, whole.layout)
         else:
@@ -155,11 +155,8 @@ def update(base: Cell, routine: Any, inputs: Sequence[Node]) -> None:
             own(base)
         storage = window_of(base).storage
         call = Node(form_of(Kind.CALL, storage.spec, routine, None), inputs, None, 1)
-        if shared:
-            storage.device.queue.wait_for_others()
-        execute(*find_plan([call], Destination(contiguous(storage.shape), storage.size)), storage)
-        if shared:
-            storage.device.queue.wait()
+        with in_turn_with_others(storage.device) if shared else nullcontext():
+            execute(*find_plan([call], Destination(storage.spec.layout, storage.size)), storage)
 
 
 def own(base: Cell) -> None:

@@ -8,6 +8,7 @@ import numpy as np
 from ..engine.cells import Cell, window_of
 from ..ndarray import Array
 from .hosts import is_host_array
+from .purity import traps_float_errors
 
 FLOATS = (float, np.float64, np.float32)
 _EXACT = (int, bool, str, bytes, type(None), type(...))
@@ -30,6 +31,8 @@ class Call:
         self._add(arguments)
         if keywords:
             self._add((keywords,))
+        if self.hosts:
+            self.key.append(traps_float_errors())
 
     def _add(self, values: Any) -> None:
         key, bases = self.key, self.bases

@@ -17,7 +17,7 @@ from ..traced import Trace, Traced, Untraceable
 from .calls import FLOATS, Call, leaves_of, lists_and_dicts_in, map_leaves
 from .environment import Environment
 from .hosts import is_host_array
-from .purity import tells_numpy_apart
+from .purity import tells_numpy_apart, traps_float_errors
 from .replay import Input, Number, Outcome, Recording, Result
 
 _CONSTANT_RESULTS = (type(None), int, float, complex, str, bytes, np.generic, np.dtype)
@@ -30,6 +30,8 @@ def record(function: Callable[..., Any], call: Call, arguments: tuple[Any, ...],
         raise NotReplayable("an argument shares its storage with an array that the function captures")
     if call.hosts and tells_numpy_apart(environment.mentions):
         raise NotReplayable("it converts its NumPy arguments, or asks about types")
+    if call.hosts and traps_float_errors(environment.mentions):
+        raise NotReplayable("NumPy is set to act on floating-point errors")
     if call.floats and "type" not in environment.mentions:
         try:
             return _DryRun(call, environment, Trace(call.floats)).run(function, (arguments, keywords))

@@ -10,7 +10,7 @@ import dis
 import enum
 import functools
 import types
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -52,10 +52,16 @@ _CHANGING_METHODS = {name for kind in (list, set, dict) for name in dir(kind)} -
 _UNUSED_SPECIALS = {"__repr__", "__annotate_func__"}
 
 
+class Replaying:
+    """A jitted function. Within another, it is just the function that it wraps."""
+
+    __wrapped__: Callable[..., Any]
+
+
 class Environment:
     def __init__(self, roots: Iterable[Any]) -> None:
         self.cells: dict[int, Cell] = {}  # the storage of each captured array, by id
-        self.mentions: set[str] = set()  # every attribute, and library function, that the code names
+        self.mentions: set[str] = set()  # every attribute, library function and `errstate` action that the code names
         self.snapshot = Snapshot()
         self.holds = self.snapshot.holds
         self._assigned: set[str] = set()
@@ -112,7 +118,7 @@ class Environment:
             self._own(*_classes_of(kind), *[value] * hasattr(value, "__dict__"))
         elif kind in _WRAPPERS:
             self._waiting += [getattr(value, name) for name in _WRAPPERS[kind]]
-        elif hasattr(kind, "why_not_replayed"):
+        elif isinstance(value, Replaying):
             self._waiting.append(value.__wrapped__)
             self._own(value)
         elif callable(value) or isinstance(value, types.ModuleType):
@@ -154,7 +160,9 @@ class Environment:
             if operation.endswith(("_GLOBAL", "_NAME")):
                 found = self.snapshot.watch_entry(function.__globals__, function.__globals__, name)
                 self._waiting.append(getattr(builtins, name, None) if found is MISSING else found)
-            elif operation.endswith(("_ATTR", "_METHOD")):
+            elif operation.endswith(("_ATTR", "_METHOD")) or (
+                type(name) is str and name in purity.TRAPS and operation == "LOAD_CONST"
+            ):
                 self.mentions.add(name)
             elif operation == "MATCH_CLASS":
                 raise NotReplayable("it reads attributes through a class pattern")

@@ -9,6 +9,7 @@ from ..engine.evaluate import lock
 from ..engine.recording import NEEDS_VALUES, NotReplayable, Recorder
 from .calls import Call
 from .dry_run import record
+from .environment import Replaying
 from .lazily import as_numpy, call_on_device
 from .replay import STALE, Recording
 
@@ -19,11 +20,10 @@ Parameters = ParamSpec("Parameters")
 Returned = TypeVar("Returned")
 
 
-class Jitted(Generic[Parameters, Returned]):
+class Jitted(Replaying, Generic[Parameters, Returned]):
     """A function under `jit`. `why_not_replayed` says why its latest call was not replayed, or is None."""
 
     why_not_replayed: str | None = None
-    __wrapped__: Callable[..., Any]
 
     def __init__(self, function: Callable[Parameters, Returned]) -> None:
         functools.update_wrapper(self, function, updated=())

@@ -1,12 +1,14 @@
 """Which library code is known to have no effects, and to depend on nothing but its arguments."""
 
 import builtins
+from collections.abc import Set
 from types import BuiltinFunctionType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 _LIBRARIES = {"cmath", "functools", "ha_ndarray", "itertools", "math", "numpy", "operator", "collections", "typing"}
+TRAPS = frozenset({"raise", "call", "log"})
 _RANDOM = "it draws random numbers"
 _OUTSIDE = """
     __dict__ __getattribute__ __globals__ attrgetter methodcaller format_map
@@ -49,6 +51,11 @@ def objection_to_name(name: str) -> str | None:
 def tells_numpy_apart(mentions: set[str]) -> bool:
     """Whether code with these names could tell one of our arrays from the NumPy array that it stands for."""
     return not mentions.isdisjoint(_REVEALING.split())
+
+
+def traps_float_errors(mentions: Set[str] = frozenset()) -> bool:
+    """Whether NumPy is told, now or by code with these names, to act on what kernels cannot report."""
+    return not TRAPS.isdisjoint(np.geterr().values()) or ("errstate" in mentions and not TRAPS.isdisjoint(mentions))
 
 
 def is_pure_builtin(value: Any) -> bool:

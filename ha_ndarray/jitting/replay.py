@@ -8,7 +8,7 @@ import numpy as np
 from ..engine import host, storing, transfer
 from ..engine.cells import Cell, Window, window_of
 from ..engine.evaluate import evaluate
-from ..engine.plan import buffer_weight
+from ..engine.plan import BoundLaunch, buffer_weight
 from ..graph import Node, Spec
 from ..lowering.extremes import integer_range
 from ..ndarray import wrap
@@ -77,7 +77,7 @@ class Recording:
         # Whatever can be is worked out here: on small arrays, a replay costs little else.
         self._blocks = [node and node.data for node in self.constants]
         self._steps = [(*step, any(type(each) is TracedBytes for each in step[2])) for step in self.steps]
-        self._launches = sum(hasattr(step, "kernel") for step, _, _ in self.steps)
+        self._launches = sum(isinstance(step, BoundLaunch) for step, _, _ in self.steps)
         self._bound = [(at, slot, spec.stored) for at, (slot, spec, _) in enumerate(self.inputs) if slot is not None]
         self._overwritten = [at for at, each in enumerate(self.inputs) if each.overwritten]
         self._fresh = [
@@ -103,10 +103,9 @@ class Recording:
             return STALE
         for slot, device, size in self.allocated:
             blocks[slot] = device.pool.allocate(size)
-        if self.borrows:
-            self._run_on_loan(blocks, values)
-        else:
-            self._run(blocks, values)
+        self._run(blocks, values)
+        if self.borrows:  # the owner of NumPy's memory may change it once the call returns
+            self.host_inputs[0][1].device.queue.wait()
         for slot, form, weight in self._fresh:
             nodes[slot] = Node(form, (), blocks[slot], weight)
         if self._only_slot is not None:
@@ -133,15 +132,6 @@ class Recording:
                 step.device.queue.recover()
                 raise
         Counts.launches += self._launches
-
-    def _run_on_loan(self, blocks: list[Any], values: Any) -> None:
-        queue = self.host_inputs[0][1].device.queue
-        try:
-            self._run(blocks, values)
-            queue.wait()
-        except BaseException:  # no kernel may outlive the loan of NumPy's memory, even after Ctrl-C
-            queue.drain()
-            raise
 
     def _captured_fit(self, call: Call) -> bool:
         """Whether the captured arrays are apart from the arguments, and still copies of each other if they were."""
