@@ -1,7 +1,9 @@
 """Every family of operation on a device without float64: NumPy's result, or TypeError if that has doubles."""
 
 import numpy as np
+from elementwise_support import check, scattered
 from support import assert_close, sample
+from test_elementwise import all_calls
 
 import ha_ndarray as ha
 
@@ -71,7 +73,24 @@ def _evaluate(call, xp, dtype):
     return _outputs(eval(call, {"xp": xp, "f": np.float32} | {name: xp.asarray(x) for name, x in arrays.items()}))
 
 
+def _draws(dtype):
+    """NumPy's streams are other than ours, so each comes with its mean and standard deviation."""
+    rng, count = ha.random.default_rng(0), 201
+    if dtype == "int32":
+        yield rng.integers(0, 100, count, dtype), 49.5, 29
+        yield rng.permutation(count), 100, 0
+        yield rng.choice(100, count), 49.5, 29
+    else:
+        yield rng.random(count, dtype), 0.5, 0.29
+        yield rng.standard_normal(count, dtype), 0, 1
+        yield rng.standard_exponential(count, dtype), 1, 1
+
+
 def faults(dtype):
+    for each in {"float32": ["float16", "float32", "complex64"], "int32": ["int8", "int32", "uint64"]}[dtype]:
+        check(all_calls(each, *(scattered(each, 21, seed) for seed in (0, 1))))
+    for drawn, mean, deviation in _draws(dtype):
+        assert abs(drawn.numpy().mean() - mean) <= 4 * deviation / drawn.size**0.5
     for call in _calls(CALLS):
         want = _evaluate(call, np, dtype)
         try:
