@@ -26,9 +26,9 @@ def topic(name):
     value = getattr(ha, name)
     if value is getattr(np, name, ...):
         return "NumPy's own: dtypes, constants, print options"
-    *package, module = value.__module__.split(".")
-    if module == "ufunc":
+    if value is ha.ufunc or isinstance(value, ha.ufunc):
         return "ufuncs"
+    *package, module = value.__module__.split(".")
     return module.replace("_", " ") if "api" in package or module == "polynomials" else "execution"
 
 

@@ -1,5 +1,6 @@
 """The objects behind an array's `flags` and `flat`."""
 
+import operator
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -29,6 +30,10 @@ class Flags:
             if key in (name.upper(), name[0].upper()):
                 return value
         raise KeyError(f"Unknown flag {key!r}")
+
+
+def _on_elements(compare: Any) -> Any:
+    return lambda self, other: compare(self.copy(), other.copy() if isinstance(other, FlatIterator) else other)
 
 
 class FlatIterator:
@@ -62,3 +67,6 @@ class FlatIterator:
 
     def copy(self) -> Any:
         return self.base.flatten()
+
+    __lt__, __le__, __gt__, __ge__ = map(_on_elements, (operator.lt, operator.le, operator.gt, operator.ge))
+    __eq__, __ne__ = map(_on_elements, (operator.eq, operator.ne))

@@ -59,6 +59,11 @@ def _defers(other: Any) -> bool:
     return not isinstance(other, _OPERANDS)
 
 
+def _repeats(op: Op, array: "Array", other: Any) -> bool:
+    """Whether this is `[0] * n`, which repeats the list if `n` stands for a NumPy scalar."""
+    return op is ops.multiply and isinstance(other, list | tuple) and is_scalar(array)
+
+
 def _operator(op: Op, reflected: bool = False) -> _Operator:
     # Each call saved here is a tenth of the time that building a node takes.
     def method(self: "Array", other: Any) -> "Array":
@@ -69,7 +74,7 @@ def _operator(op: Op, reflected: bool = False) -> _Operator:
             node = dual_scalar(op, self._node or read(self), other, reflected)
         elif op in (ops.equal, ops.not_equal) and (other is None or kind is str):
             node = full(self.shape, op is ops.not_equal, BOOL, self.device)
-        elif _defers(other):
+        elif _defers(other) or _repeats(op, self, other):
             return NotImplemented
         else:
             node = elementwise.apply(op, other, self) if reflected else elementwise.apply(op, self, other)
@@ -84,8 +89,8 @@ def _in_place(op: Op) -> _Operator:
     def method(self: "Array", other: Any) -> "Array":
         if type(other) not in SCALAR_TYPES and _defers(other):
             return NotImplemented
-        if is_scalar(self):
-            return wrap(elementwise.binary(op, self, other))  # like a NumPy scalar, it is replaced, not changed
+        if is_scalar(self):  # like a NumPy scalar, it is replaced, not changed
+            return NotImplemented if _repeats(op, self, other) else wrap(elementwise.binary(op, self, other))
         writes.write_result(self, elementwise.binary(op, self, other), op.name)
         return self
 
@@ -200,7 +205,9 @@ class Array(Cell):
     ) -> "Array":
         """The values converted to `dtype`."""
         node = elementwise.astype(read(self), dtype, casting)
-        return self if not copy and node.dtype == self.dtype else self._alike(node, order)
+        if not copy and node.dtype == self.dtype and views.has_order(window_of(self).layout, order):
+            return self
+        return self._alike(node, order)
 
     def copy(self, order: str = "C") -> "Array":
         """A copy, which takes no memory until one of the two is written."""
@@ -320,6 +327,13 @@ class Array(Cell):
     def __round__(self, ndigits: int | None = None) -> Any:
         return round(self._scalar(), ndigits)
 
+    def __trunc__(self) -> int:
+        return int(self)
+
+    def is_integer(self) -> bool:
+        """Whether a 0-d array holds a whole number."""
+        return self._scalar().is_integer()
+
     def __repr__(self) -> str:
         return printing.as_repr(window_of(self))
 
@@ -373,6 +387,7 @@ class Array(Cell):
 
     def fill(self, value: Any) -> None:
         """Set every element to `value`."""
+        writes.require_one_value(value)
         self[...] = value
 
     # Views
@@ -518,7 +533,7 @@ class Array(Cell):
     ) -> "Array":
         """The standard deviation."""
         return deliver_reduced(
-            unary(ops.sqrt, statistics.variance(read(self), axis, dtype, ddof, keepdims, where, mean)), out
+            statistics.root(statistics.variance(read(self), axis, dtype, ddof, keepdims, where, mean)), out
         )
 
     def argmax(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> "Array":

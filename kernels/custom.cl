@@ -12,6 +12,6 @@ INLINE $result_vector ${name}_each($vectors) {
     const $L $unions;
     $results results;
     #pragma unroll
-    for (int l = 0; l < $N; l++) results.lane[l] = ${name}_one($lanes);
+    for (int l = 0; l < $N; l++) results.lane[l] = $sign${name}_one($lanes);
     return results.vector;
 }

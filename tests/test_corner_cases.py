@@ -2,6 +2,9 @@
 
 import array
 import collections
+import copy
+import itertools
+import pickle
 import re
 
 import numpy as np
@@ -44,6 +47,22 @@ np.zeros((0, 2), "float32"); xp.histogramdd(a0, bins=1)
 [1, 5, 9]; a0.clip(2, 6.5, dtype="float32")
 [1, 5, 9]; np.clip(a0, 2, 6.5, out=a0, casting="unsafe")
 [[1, 5, 9]]; xp.moveaxis(a=a0, source=0, destination=1)
+[1, 2]; list([None] * a0.sum() + a0.max() * [7]) + [(1,) * a0.max()]
+[1.5, 2]; list([0] * a0.sum())
+[[1, 2], [3, 1]]; list([a0.flat == 1, a0.flat != 1, 2 > a0.flat, a0.flat <= a0.T.flat])
+[[1.0, 2], [3, 1]]; bool(a0.T.astype(float, order="C", copy=False).flags.c_contiguous)
+[[1.0, 2], [3, 1]]; a0.T.astype(float, order="F", copy=False)
+[1.0]; a0.astype(float, order="bad", copy=False)
+[1, 2]; list(f(a0, b) for f in [xp.array_equal, xp.array_equiv] for b in [None, "a", [1, [2]], [1, 2]])
+[1.0, 2, 3]; a0.fill([1, 2, 3])
+[1.0, 2, 3]; a0.__setitem__(0, [1.0])
+[1, 2, 3]; [0.5]; xp.putmask(a0, a0 > 1, a1)
+[1, 2, 3]; [0.5]; xp.place(a0, a0 > 1, a1)
+[1, 2, 3]; xp.putmask(a0, a0 > 1, [7.5])
+[1.5, 2]; list([__import__("math").trunc(a0.sum()), a0.sum().is_integer(), a0.max().is_integer()])
+[1, 2, 5]; xp.std(a0, dtype=int)
+[-inf, -0.0, 4]; 0.5; xp.power(a0, a1)
+[-inf, -0.0, 4]; 1.5; xp.power(a0, a1)
 """
 
 
@@ -53,6 +72,39 @@ def test_agrees_with_numpy(case):
     statements = [Statement(f"a{at} = xp.array({values})") for at, values in enumerate(inputs)]
     failure = report([*statements, Statement(f"r9 = {call}", re.match(r"[\w.]+", call)[0], SUMMED)])
     assert not failure, "\n".join(failure)
+
+
+def test_nan_to_num_changes_a_numpy_array_in_place():
+    values = np.array([np.nan, 1])
+    ha.nan_to_num(values, copy=False)
+    assert values.tolist() == [0, 1]
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda function: pickle.loads(pickle.dumps(function))])
+def test_copies_of_elementwise_functions_are_the_same_op(duplicate):
+    for name in ha.__all__:
+        if isinstance(function := getattr(ha, name), ha.ufunc):
+            assert duplicate(function) is function
+    halved, x = ha.custom_op("x", "x / 2", dtype="int8"), ha.arange(9)
+    halved(x).eval()
+    misses = ha.cache_info().misses
+    assert_same(duplicate(halved)(x), np.arange(9, dtype="int8") // 2)
+    assert ha.cache_info().misses == misses
+
+
+def test_comparisons_with_doubles_are_exact_without_float64(device_without_float64):
+    near = np.float32(0.3)
+    floats, whole = np.float32([np.nextafter(near, 0), near, np.nextafter(near, 1), 0.7]), np.arange(-2, 3)
+    x, edges = ha.asarray(floats), [0.3, float(near), 0.7]
+    for side in ("left", "right"):
+        assert_same(ha.searchsorted(x, edges, side), np.searchsorted(floats, edges, side))
+        assert_same(ha.searchsorted(edges, x, side), np.searchsorted(edges, floats, side))
+        assert_same(ha.digitize(x, edges, side == "left"), np.digitize(floats, edges, side == "left"))
+    assert_same(ha.isin(x, edges), np.isin(floats, edges))
+    for name, number in itertools.product(["less", "greater", "less_equal", "not_equal"], [-0.5, 1.0, np.nan, 1e99]):
+        compare = getattr(np, name)
+        assert_same(compare(ha.asarray(whole), number), compare(whole, number))
+        assert_same(compare(number, ha.asarray(whole)), compare(number, whole))
 
 
 @pytest.mark.parametrize(

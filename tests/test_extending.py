@@ -25,6 +25,11 @@ def test_a_custom_op_fuses_and_is_memoized(device, dtype):
     assert misses[0] == misses[1]
 
 
+@pytest.mark.parametrize(("code", "dtype"), [("x * 0.5f", "int32"), ("x << 8 // a comment", "uint8"), ("x", "float16")])
+def test_a_boolean_custom_op_tests_the_unconverted_value(device, code, dtype):
+    assert_same(~ha.custom_op("x", code, dtype=bool)(np.array([0, 1, 2], dtype)), [True, False, False])
+
+
 def test_custom_ops_of_one_name_and_other_dtypes():
     bits, odd = ha.custom_op("n", "popcount(n)", dtype="uint8"), ha.custom_op("n", "n & 1", dtype=bool)
     a = np.arange(20, dtype="int32")

@@ -45,15 +45,11 @@ xp.tril_indices(4)
 """
 # NumPy takes doubles on the way to these results, so they may be refused too.
 THROUGH_DOUBLES = {
-    "float32": """
-xp.searchsorted(xp.sort(v), 2); xp.searchsorted(xp.sort(v), 0.3); xp.digitize(v, [-1, 0, 4])
-xp.digitize(v, [-1.5, 0.1]); xp.isin(a, [1, 2]); xp.histogram(v, [-9, 0, 2, 50]); xp.logspace(0, 2.1, 5, dtype=v.dtype)
-xp.geomspace(1, 9.5, 5, dtype=v.dtype)
-""",
+    "float32": "",
     "int32": """
-a.var(dtype=f); a.std(dtype=f); xp.nanstd(a, dtype=f); xp.unwrap(v, period=7); xp.searchsorted(xp.sort(v), 0.3)
-xp.digitize(v, [-1.5, 0.1]); xp.linalg.matrix_rank(s); v > 0.1; v == 2.0; v < 1e300; xp.round(v, -1)
-xp.isclose(v, v[::-1]); xp.isclose(v, 1.5); xp.isposinf(v); xp.pad(a, 2, "mean"); xp.pad(v, 3, "median")
+xp.unwrap(v, period=7); xp.searchsorted(xp.sort(v), 0.3)
+xp.digitize(v, [-1.5, 0.1]); xp.linalg.matrix_rank(s); xp.round(v, -1)
+xp.isclose(v, v[::-1]); xp.isclose(v, 1.5); xp.pad(a, 2, "mean"); xp.pad(v, 3, "median")
 xp.logspace(0, 2.1, 5, dtype=v.dtype); xp.geomspace(1, 9.5, 5, dtype=v.dtype)
 """,
 }

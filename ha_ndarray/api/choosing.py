@@ -9,6 +9,7 @@ from ..lowering import elementwise, flat, nodes, writes
 from ..lowering.operands import as_node, device_among
 from ..ndarray import Array, as_arrays, destination, wrap, wrap_new
 from .creation import asarray, zeros_like
+from .data_types import isscalar
 from .elementwise import isinf, isnan, signbit
 from .searching import where
 
@@ -96,6 +97,8 @@ def _mask_and_values(a: Array, mask: Any, values: Any) -> tuple[Array, Array]:
     chosen = asarray(mask, bool, device=a.device)
     if chosen.size != a.size:
         raise ValueError("mask and data must be the same size")
+    if isinstance(values, Array | np.ndarray) and not isscalar(values) and not np.can_cast(values.dtype, a.dtype):
+        raise TypeError(f"Cannot cast array data from {values.dtype!r} to {a.dtype!r} according to the rule 'safe'")
     return chosen.reshape(a.shape), asarray(values, a.dtype, device=a.device)
 
 
@@ -116,5 +119,7 @@ def nan_to_num(x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, ne
         result = elementwise.complex_from(result, finite(values.imag))
     if copy:
         return wrap(result)
+    if isinstance(x, np.ndarray):
+        writes.write_result(x, result, "nan_to_num")
     values[...] = wrap(result)
     return values

@@ -10,7 +10,6 @@ import numpy as np
 
 from .. import ops
 from ..engine.cells import is_scalar, new_window, window_of
-from ..layout import is_contiguous
 from ..lowering import creation, elementwise, joining, nodes, views
 from ..lowering.creation import dtype_or, in_order
 from ..lowering.operands import device_among, read
@@ -28,9 +27,7 @@ def asarray(
     if converted is None and is_scalar(a):
         converted = read(a)
     result = a if converted is None else wrap_new(converted)
-    if order is None or views.check_order(order) in "AK":
-        return result
-    if is_contiguous(window_of(result if order.upper() == "C" else result.T).layout):
+    if order is None or views.has_order(window_of(result).layout, order):
         return result
     if copy is False:
         raise ValueError(f"Unable to avoid a copy while changing an array's order to {order!r}")
@@ -188,7 +185,9 @@ def logspace(
     device = device or device_among((start, stop, base))
     if np.ndim(base):
         start = np.asarray(start) + np.zeros(np.shape(base), bool)
-    return _spaced(base ** linspace(start, stop, num, endpoint, device=device), dtype, axis)
+    return _spaced(
+        base ** linspace(start, stop, num, endpoint, False, _stand_in(dtype, device), device=device), dtype, axis
+    )
 
 
 def geomspace(
@@ -202,11 +201,20 @@ def geomspace(
     working = np.result_type(first, last, 1.0, dtype_or(dtype, float))
     first, last = first.astype(working), last.astype(working)
     direction = np.sign(first)
-    values = logspace(np.log10(first / direction), np.log10(last / direction), num, endpoint, device=device) * direction
+    ends = np.log10(first / direction), np.log10(last / direction)
+    narrow = _stand_in(dtype, device)
+    first, last, direction = (np.asarray(each, narrow) for each in (first, last, direction))
+    values = logspace(*ends, num, endpoint, dtype=narrow, device=device) * direction
     position = arange(num, device=device).reshape(num, *(1,) * first.ndim)
     if endpoint:
         values = wrap(elementwise.where(position == num - 1, last, values))
     return _spaced(wrap(elementwise.where(position == 0, first, values)), dtype, axis)
+
+
+def _stand_in(dtype: Any, device: Any) -> Any:
+    """The dtype that was asked for, if the device lacks the float64 that NumPy would compute in."""
+    narrow = dtype is not None and np.dtype(dtype).kind in "fc" and not discovery.find(device).target.has_float64
+    return np.result_type(dtype, np.float32) if narrow else None
 
 
 def _spaced(samples: Array, dtype: Any, axis: int) -> Array:

@@ -1,6 +1,7 @@
 """Ways in for experts: custom ops, arrays shared with pyopencl, and further queues."""
 
 import re
+from functools import partial
 from typing import Any, Self
 
 from .. import dtypes, ops
@@ -26,6 +27,11 @@ class CustomOp:
 
     def __call__(self, *operands: Any, out: Any = None) -> Array:
         return deliver(custom.apply(self._op, self._dtype, operands), out, self.__name__)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        assert self._op.source
+        names, code = self._op.source
+        return partial(custom_op, name=self.__name__, dtype=self._dtype), (", ".join(names), code)
 
     def __repr__(self) -> str:
         return f"<ha_ndarray custom op {self.__name__!r}>"

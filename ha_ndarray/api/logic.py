@@ -3,9 +3,11 @@
 import math
 from typing import Any
 
+import numpy as np
+
 from .. import ops
 from ..lowering import elementwise, reductions
-from ..lowering.operands import as_node, as_nodes, device_among
+from ..lowering.operands import as_node, device_among
 from ..ndarray import Array, as_arrays, deliver_reduced, wrap
 from .elementwise import absolute, equal, imag, isfinite, isnan
 
@@ -34,15 +36,27 @@ def allclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bo
 
 def array_equal(a1: Any, a2: Any, equal_nan: bool = False) -> bool:
     """Whether the arrays have the same shape and elements."""
-    x, y = map(wrap, as_nodes(a1, a2))
+    if not (_is_numeric(a1) and _is_numeric(a2)):
+        return False
+    x, y = as_arrays(a1, a2)
     return x.shape == y.shape and bool(((x == y) | isnan(x) & isnan(y) if equal_nan else x == y).all())
 
 
 def array_equiv(a1: Any, a2: Any) -> bool:
     """Whether the arrays broadcast together and then have the same elements."""
+    if not (_is_numeric(a1) and _is_numeric(a2)):
+        return False
     x, y = as_arrays(a1, a2)
     extents = zip(x.shape[::-1], y.shape[::-1], strict=False)
     return not [pair for pair in extents if len({*pair} - {1}) > 1] and bool((x == y).all())
+
+
+def _is_numeric(value: Any) -> bool:
+    """Not so None, a string or a ragged list, which equal no array."""
+    try:
+        return isinstance(value, Array) or np.asarray(value).dtype.kind in "biufc"
+    except ValueError:
+        return False
 
 
 def isposinf(x: Any, out: Any = None) -> Array:

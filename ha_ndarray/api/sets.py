@@ -6,7 +6,7 @@ from .. import ops
 from ..lowering import sets, sorting
 from ..lowering.joining import concatenate
 from ..lowering.nodes import unary
-from ..lowering.operands import as_node, as_nodes, result_dtype
+from ..lowering.operands import as_node, as_nodes, comparable, result_dtype
 from ..lowering.sets import Runs
 from ..ndarray import Array, wrap, wrap_new, wrap_results
 
@@ -73,7 +73,8 @@ def isin(
     """Whether each element is among `test_elements`. `assume_unique` and `kind` do not change how it is found."""
     if kind not in (None, "sort", "table"):
         raise ValueError(f"Invalid kind: {kind!r}. Please use None, 'sort' or 'table'.")
-    elements, members = as_nodes(element, test_elements)
+    below, above = (comparable(test_elements, element, upwards) for upwards in (False, True))
+    elements, members = as_nodes(element, test_elements if below is test_elements else below[below == above])
     if kind == "table" and not {elements.dtype.kind, members.dtype.kind} <= set("biu"):
         raise ValueError("The 'table' method is only supported for boolean or integer arrays.")
     found = sets.isin(elements, members)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ..lowering import sorting
-from ..lowering.operands import as_node, as_nodes
+from ..lowering.operands import as_node, as_nodes, comparable
 from ..ndarray import Array, wrap
 
 
@@ -59,5 +59,5 @@ def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> Arra
 
 def digitize(x: Any, bins: Any, right: bool = False) -> Array:
     """The number of the bin that each value is in. The edges may rise or fall."""
-    values, edges = as_nodes(x, bins)
+    values, edges = as_nodes(x, comparable(bins, x, upwards=not right))
     return wrap(sorting.digitize(values, edges, right))

@@ -4,7 +4,7 @@ from typing import Any
 
 from .. import ops
 from ..lowering import reductions, statistics
-from ..lowering.nodes import dual, unary
+from ..lowering.nodes import dual
 from ..lowering.operands import as_node, as_nodes
 from ..ndarray import Array, deliver_reduced, wrap
 
@@ -89,8 +89,7 @@ def std(
 ) -> Array:
     """The standard deviation; `ddof`, or `correction`, is taken off the count."""
     return deliver_reduced(
-        unary(
-            ops.sqrt,
+        statistics.root(
             statistics.variance(
                 as_node(a), axis, dtype, statistics.degrees_lost(ddof, correction), keepdims, where, mean
             ),
@@ -206,8 +205,7 @@ def nanstd(
 ) -> Array:
     """The standard deviation of the elements that are not NaN."""
     return deliver_reduced(
-        unary(
-            ops.sqrt,
+        statistics.root(
             statistics.nan_variance(
                 as_node(a), axis, dtype, statistics.degrees_lost(ddof, correction), keepdims, where, mean
             ),

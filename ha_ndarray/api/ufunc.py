@@ -15,6 +15,7 @@ class Ufunc:
 
     def __init__(self, *results: Op, name: str | None = None) -> None:
         self._results = results
+        self.__module__ = "ha_ndarray"
         self.__name__ = name or results[0].name
         self.__doc__ = f"Lazy, elementwise `{self.__name__}`. It takes NumPy's `out`, `where`, `dtype` and `casting`."
         self.nin, self.nout = results[0].arity, len(results)
@@ -51,6 +52,10 @@ class Ufunc:
     def at(self, a: Any, indices: Any, b: Any = None, /) -> None:
         """Update `a[indices]` in place, once for each time that an index occurs."""
         ufunc_methods.at(self._results, a, indices, b)
+
+    def __reduce__(self) -> str:
+        """Pickles and copies are this very object, as ops are told apart by identity."""
+        return self.__name__
 
     def __repr__(self) -> str:
         return f"<ha_ndarray ufunc {self.__name__!r}>"

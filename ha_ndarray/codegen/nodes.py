@@ -61,10 +61,11 @@ def _custom(library: Library, op: Op, name: str, dtype: DType, result: DType) ->
         vectors=", ".join(f"$T {vector}" for vector in vectors),
         unions=", ".join(f"{vector}_lanes = {{{vector}}}" for vector in vectors),
         lanes=", ".join(f"{vector}_lanes.lane[l]" for vector in vectors),
-        result=f"$S<{result}>",
+        result="bool" if result.kind == "b" else f"$S<{result}>",
+        sign="-" if result.kind == "b" else "",  # kernels hold true as -1
         results=f"$L<{result}>",
         result_vector=f"$T<{result}>",
-        code=code if re.search(r"\breturn\b", code) else f"return {code};",
+        code=code if re.search(r"\breturn\b", code) else f"return {code}\n;",
     )
     return f"{library.define(f'{name}_each', text, dtype)}({', '.join(vectors)})"
 

@@ -21,7 +21,7 @@ from . import nodes, reductions, sorting
 from .elementwise import astype, complex_from
 from .extremes import integer_range
 from .nodes import cast, dual, dual_scalar, unary
-from .operands import as_node, upload
+from .operands import as_node, comparable, upload
 from .scans import differences
 
 _UINT8, _UINT16 = np.dtype("uint8"), np.dtype("uint16")
@@ -103,9 +103,14 @@ def _lower_and_upper(edges: Node) -> list[Node]:
 
 def histogram(a: Node, edges: Node | np.ndarray, weights: Node | None, density: bool) -> tuple[Node, Node]:
     """The totals and the edges. Each bin holds its lower edge, and the last one its upper edge too."""
-    bins = _bins_by_grid(a, edges) if isinstance(edges, np.ndarray) else None
-    edges = as_node(edges, a.device)
-    bins = _bins_by_search(a, edges) if bins is None else bins
+    limits = comparable(edges, a, upwards=True)
+    if limits is not edges:
+        limits[-1:] = comparable(edges[-1:], a, upwards=False)  # type: ignore[index]
+    bins = _bins_by_grid(a, limits) if isinstance(limits, np.ndarray) else None
+    uploaded = as_node(edges, a.device)
+    if bins is None:
+        bins = _bins_by_search(a, uploaded if limits is edges else as_node(limits, a.device))
+    edges = uploaded
     bin_count = max(edges.size - 1, 0)
     # Narrow bins are less to store. -1, for what lies below the edges, stays out of range.
     bins = cast(bins, _UINT16 if bin_count < 2**16 else dtypes.position_dtype(bin_count))

@@ -24,10 +24,8 @@ def apply(op: Op, dtype: DType | None, values: Sequence[Any]) -> Node:
         raise TypeError(
             f"a custom op takes integers or real floats and gives no complex numbers, not {common} to {result}"
         )
-    # Zero and one are not the masks that kernels hold booleans as.
-    computed = common if result.kind == "b" else result
-    _check_code(op, common, computed, operands[0].device)
-    return nodes.cast(nodes.combine(op, computed, *operands), result)
+    _check_code(op, common, result, operands[0].device)
+    return nodes.combine(op, result, *operands)
 
 
 @lru_cache(1024)

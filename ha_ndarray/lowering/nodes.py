@@ -68,6 +68,8 @@ def _dual_form(op: Op, a: Spec, b: Spec) -> Form | None:
     spec = joint_spec(result, a, b)
     if (left, right) != (a.dtype, b.dtype) or not spec.size or _is_special(op, left, right):
         return None
+    if op is ops.power and not b.shape:
+        return None
     return form_of(Kind.DUAL, spec, op, None)
 
 
@@ -145,7 +147,10 @@ def dual_in(op: Op, loop: tuple[DType, ...], a: Any, b: Any) -> Node:
     if op is ops.power and right.kind == "i" and spec.size:
         refuse_negative_exponent(b)
     if len(arrays) == 2:
-        return combine(op, result, cast(a, left), cast(b, right))
+        value = combine(op, result, cast(a, left), cast(b, right))
+        if op is ops.power and result.kind == "f" and not b.shape:  # as for a number: they differ at -inf and -0.0
+            return select(dual_scalar(ops.equal, b, 0.5), unary(ops.sqrt, cast(a, left)), value)
+        return value
     first = type(a) is not Node
     scalar, scalar_dtype, array = (a, left, cast(b, right)) if first else (b, right, cast(a, left))
     if op is ops.ldexp and type(b) is int:
@@ -169,7 +174,7 @@ def _integer_comparison(op: Op, left: DType, right: DType, a: Any, b: Any, spec:
     """NumPy compares integers by value, where no dtype holds both."""
     compare = getattr(np, op.name)
     if left.kind not in "iu":
-        return None
+        return None if spec.device.target.has_float64 else _comparison_with_a_float(op, a, b, spec)
     for scalar, order in ((a, 1), (b, -1)):
         if type(scalar) is int and not np.iinfo(left).min <= scalar <= np.iinfo(left).max:
             return constant(spec, dtypes.pack(compare(*(1 if scalar > 0 else -1, 0)[::order]), dtypes.BOOL))
@@ -184,6 +189,20 @@ def _integer_comparison(op: Op, left: DType, right: DType, a: Any, b: Any, spec:
     if if_negative:
         return dual(ops.logical_or, dual_scalar(ops.less, signed, 0), unsigned)
     return dual(ops.logical_and, dual_scalar(ops.greater_equal, signed, 0), unsigned)
+
+
+def _comparison_with_a_float(op: Op, a: Any, b: Any, spec: Spec) -> Node | None:
+    """Integers and a Python float, without the float64 that NumPy compares them in."""
+    array, number, order = (a, b, 1) if type(a) is Node else (b, a, -1)
+    if type(number) is not float or array.dtype.kind not in "biu" or 2**53 <= abs(number) < 2**64:
+        return None
+    if not abs(number) < 2**64:
+        return constant(spec, dtypes.pack(getattr(np, op.name)(*(0, number)[::order]), dtypes.BOOL))
+    below, above = math.floor(number), math.ceil(number)
+    if below != above and op in (ops.equal, ops.not_equal):
+        return constant(spec, dtypes.pack(op is ops.not_equal, dtypes.BOOL))
+    upwards = (op in (ops.less, ops.greater_equal)) == (order == 1)
+    return dual_scalar(op, array, above if upwards else below, order == -1)
 
 
 def _simple_power(base: Node, exponent: Any) -> Node | None:

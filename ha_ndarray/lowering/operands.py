@@ -77,6 +77,20 @@ def as_nodes(*values: Any) -> list[Node]:
     return result
 
 
+def comparable(value: Any, other: Any, upwards: bool) -> Any:
+    """Host numbers, rounded one way to float32 if they are to be compared with floats on a device without float64."""
+    other = read(other) if isinstance(other, Cell) else other
+    if isinstance(value, Cell | Node | Traced) or type(other) is not Node or other.device.target.has_float64:
+        return value
+    exact = plain_array(value)
+    if other.dtype.kind != "f" or exact.dtype.kind not in "iuf":
+        return value
+    with np.errstate(over="ignore"):
+        nearest = exact.astype(np.float32)
+    passed = nearest < exact if upwards else nearest > exact
+    return np.where(passed, np.nextafter(nearest, np.float32(np.inf if upwards else -np.inf)), nearest)
+
+
 def as_window(value: Any, device: Any = None) -> Window:
     return cells.viewable(value) if isinstance(value, Cell) else cells.new_window(as_node(value, device))
 

@@ -46,6 +46,8 @@ def put(window: Window, key: Any, value: Any) -> None:
     key = key if type(key) is tuple else (key,)
     layout = indexing.basic(window.layout, key)
     if layout is not None:
+        if not layout.shape and Ellipsis not in key:
+            writes.require_one_value(value)
         writes.assign(window.with_layout(layout), value)
         return
     writes.require_writeable(window)

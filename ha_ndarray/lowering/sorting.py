@@ -20,7 +20,7 @@ from ..routines.sort import Argsort, Partition, Sort
 from . import nodes, reductions, views
 from .extremes import integer_range, within
 from .nodes import cast, dual, dual_scalar, unary
-from .operands import as_nodes, result_dtype
+from .operands import as_nodes, comparable, result_dtype
 
 _UINT8 = np.dtype("uint8")
 _PENDING_KEYS = 8  # more are sorted by one at a time, so that all share a plan
@@ -192,6 +192,7 @@ def searchsorted(ordered: Node, values: Node, side: str = "left") -> Node:
 
 def search(a: Any, values: Any, side: str, sorter: Any) -> Node:
     """`searchsorted` on whatever a user may pass."""
+    a, values = comparable(a, values, upwards=side == "right"), comparable(values, a, upwards=side == "left")
     given = as_nodes(a, values) if sorter is None else as_nodes(a, values, sorter)
     return searchsorted(given[0] if sorter is None else _arranged(given[0], given[2]), given[1], side)
 

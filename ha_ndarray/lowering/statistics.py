@@ -54,6 +54,7 @@ def variance(
     """In two passes, as in NumPy: one pass would lose the digits that the mean shares with the data."""
     result = _result_dtype(a, dtype)
     working = dtypes.working(result)
+    a = a if a.device.target.has_float64 or a.dtype.kind in "fc" else cast(a, working)
     centre = mean(a, axis, working, True, where) if centre is None else as_node(centre, a.device)
     deviations = dual(ops.subtract, a, centre)
     if deviations.dtype.kind == "c":
@@ -67,6 +68,11 @@ def variance(
     freedom = max(count - ddof, 0) if where is True else apply(ops.maximum, apply(ops.subtract, count, ddof), 0)
     sums = fold(ops.SUM, cast(squares, working), axis, keepdims, None, where)
     return cast(_divided(sums, freedom), result)
+
+
+def root(variances: Node) -> Node:
+    """The standard deviations, in the dtype that was asked for."""
+    return cast(unary(ops.sqrt, variances), variances.dtype)
 
 
 def degrees_lost(ddof: float, correction: float | None) -> float:

@@ -15,7 +15,7 @@ from ..dtypes import DType
 from ..engine import cells
 from ..engine.cells import Window
 from ..graph import MAX_RANK
-from ..layout import Layout, Shape, permuted
+from ..layout import Layout, Shape, is_contiguous, permuted
 from . import nodes
 from .operands import read_window
 
@@ -65,6 +65,12 @@ def check_order(order: Any, allowed: str = "CFAK") -> str:
     if not isinstance(order, str) or len(order) != 1 or order.upper() not in allowed:
         raise ValueError(f"order must be one of {', '.join(map(repr, allowed))} (got {order!r})")
     return order.upper()
+
+
+def has_order(layout: Layout, order: Any) -> bool:
+    """Whether a layout will do for `order` without a copy."""
+    order = "K" if order is None else check_order(order)
+    return order in "AK" or is_contiguous(layout if order == "C" else transpose(layout))
 
 
 def element_order(layout: Layout, order: Any) -> tuple[int, ...]:

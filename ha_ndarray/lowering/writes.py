@@ -26,6 +26,11 @@ def require_writeable(window: Window) -> None:
         raise ValueError("assignment destination is read-only")
 
 
+def require_one_value(value: Any) -> None:
+    if not nodes.is_scalar(value) and np.ndim(value):
+        raise ValueError("setting an array element with a sequence.")
+
+
 def assigned_value(value: Any, window: Window, shape: tuple[int, ...]) -> Node:
     """`value` as `a[...] = value` converts it for a destination of `shape`."""
     dtype, device = dtype_of(window), window.storage.device
