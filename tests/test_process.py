@@ -10,9 +10,18 @@ import ha_ndarray as ha
 from ha_ndarray.runtime import discovery, pocl
 from ha_ndarray.runtime.opencl import cl
 
-# Defines `slow()`, a sum whose one kernel takes about `SECONDS` on any device.
-SLOW = """
+INTERRUPTED = """
 import os, signal, threading, time, numpy as np, ha_ndarray as ha
+def interrupted(wait):
+    threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
+    start = time.perf_counter()
+    try:
+        wait()
+    except KeyboardInterrupt:
+        return time.perf_counter() - start < 1
+"""
+# Defines `slow()`, a sum whose one kernel takes about `SECONDS` on any device.
+SLOW = f"""{INTERRUPTED}
 def ones(count):
     return (ha.sin(ha.arange(count)[:, None] * 1e-9 + ha.arange(1 << 16) * 1e-9) < 2).sum()
 def time_of(count):
@@ -24,13 +33,6 @@ while time_of(count) < 0.1 or (seconds := time_of(count)) < 0.1:
     count *= 2
 count = int(count * SECONDS / seconds)
 slow = lambda: ones(count)
-def interrupted(wait):
-    threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
-    start = time.perf_counter()
-    try:
-        wait()
-    except KeyboardInterrupt:
-        return time.perf_counter() - start < 1
 """
 
 
@@ -166,6 +168,49 @@ assert interrupted(wait)
 assert int(total) == count << 16
 """
     python("-c", "SECONDS = 2" + SLOW + script)
+
+
+def test_ctrl_c_ends_the_wait_for_a_tiny_array_with_a_long_loop():
+    script = """
+spin = ha.custom_op("a", "T b = 0; for (T i = 0; i < a; i++) b = b * 0.5 + 1; return b;")
+def seconds_for(trips):
+    start = time.perf_counter()
+    assert float(spin(ha.asarray(trips))) == 2
+    return time.perf_counter() - start
+total = spin(ha.asarray(2e7 / min(seconds_for(1e7) for _ in range(3))))
+assert interrupted(total.numpy)
+assert float(total) == 2
+"""
+    python("-c", INTERRUPTED + script)
+
+
+def test_short_kernels_return_to_the_calling_thread_after_long_work():
+    queue, small = ha.default_device().queue, ha.ones(3).eval()
+    if len(queue.devices) == 1:
+        pytest.skip("needs PoCL's single-threaded device")
+    ha.custom_op("a", "while (a < 5) a += 1; return a;")(small).eval()
+    for _ in range(200):
+        (small + 1).eval()
+    assert queue.ordering or queue.latest_launch[0].command_queue != queue.main
+
+
+def test_ctrl_c_from_a_terminal_during_builds(tmp_path):
+    script = """
+import os, signal, subprocess
+os.setsid()
+received = []
+signal.signal(signal.SIGINT, lambda *_: received.append(True))
+loop = 'trap "" INT; exec > /dev/null 2>&1; while kill -0 $PPID && kill -INT 0; do sleep 0.003; done'
+storm = subprocess.Popen(["sh", "-c", loop])
+try:
+    assert (ha.arange(3) - 1).tolist() == [-1, 0, 1]
+    assert (ha.arange(3) // 2).tolist() == [0, 0, 1]
+finally:
+    storm.kill()
+    storm.wait()
+assert received
+"""
+    python("-c", COMPUTE + script, HA_CACHE_DIR=str(tmp_path))
 
 
 def test_a_program_that_ctrl_c_ends_does_not_wait_for_its_kernels(tmp_path):

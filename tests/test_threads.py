@@ -116,3 +116,31 @@ from concurrent.futures import ThreadPoolExecutor
 print(sum(ThreadPoolExecutor(8).map(lambda number: int((ha.arange(3) + number).sum()), range(8))))
 """
     assert python("-c", script) == "108"
+
+
+BUSY_DAEMON = """
+import os, signal, threading, time, ha_ndarray as ha
+def work():
+    return float(ha.sin(ha.arange(3e6)).sum())
+def keep_working():
+    while True:
+        work()
+work()
+threading.Thread(target=keep_working, daemon=True).start()
+time.sleep(0.1)
+"""
+
+
+def test_exit_while_a_daemon_thread_computes():
+    assert not python("-c", BUSY_DAEMON)
+
+
+def test_fork_while_another_thread_computes():
+    script = """
+if os.fork():
+    assert os.waitstatus_to_exitcode(os.wait()[1]) == 1
+else:
+    signal.alarm(20)
+    work()
+"""
+    assert "'spawn'" in python("-W", "ignore", "-c", BUSY_DAEMON + script)

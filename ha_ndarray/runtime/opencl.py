@@ -2,6 +2,7 @@
 
 import ctypes
 import os
+import signal
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -67,8 +68,18 @@ def signal_handlers_kept() -> Iterator[None]:
             sigaction(number, action, None)
 
 
-def __getattr__(name: str) -> Any:
-    return getattr(process, name)
+@contextmanager
+def children_spared_from_ctrl_c() -> Iterator[None]:
+    """A terminal sends it to PoCL's linker too, whose death aborts the process. Children inherit the mask."""
+    if os.name != "posix":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [])
+    try:
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def check_process() -> None:

@@ -55,11 +55,6 @@ def threads_limited_to(count: int) -> AbstractContextManager[None]:
     return opencl.default_environment(POCL_MAX_PTHREAD_COUNT=str(min(count, cores)))
 
 
-def restore_work_folder() -> None:
-    if work_folder.exists():
-        work_folder.prepare()
-
-
 def thread_ids() -> set[int]:
     return {int(task.name) for task in Path("/proc/self/task").glob("*")}
 

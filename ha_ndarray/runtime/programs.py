@@ -6,13 +6,15 @@ from contextlib import suppress
 from typing import Any, NamedTuple
 
 import cachetools
+import numpy as np
 
-from . import disk_cache, opencl, pocl
+from . import disk_cache, opencl, pocl, work_folder
 from .device import Device
 from .memory import Block
 from .opencl import DeviceError, cl
 
 MAX_PROGRAMS = 1024
+_LOADING_BYTES, _COMPILING_BYTES = 8 << 20, 384 << 20  # of address space; PoCL reserves 256 MB to read a file
 
 
 class CacheInfo(NamedTuple):
@@ -44,19 +46,28 @@ def kernel_for(device: Device, signature: Hashable, name: str, render: Callable[
     source, options = render(), _options(device)
     key = "\n".join([device.identity, options, source])
     program = None
-    pocl.restore_work_folder()
+    _make_room(device, _LOADING_BYTES)
+    if pocl.is_pocl(device.cl_device):
+        work_folder.prepare()
     if binary := disk_cache.load(key):
         with suppress(cl.Error):
             program = _load(device, binary, options)
             Counts.disk_hits += 1
     if program is None:
-        program = _compile(device, source, options)
-        binary = max(program.get_info(cl.program_info.BINARIES), key=len)
+        _make_room(device, _COMPILING_BYTES)
+        with opencl.children_spared_from_ctrl_c():
+            program = _compile(device, source, options)
+            binary = max(program.get_info(cl.program_info.BINARIES), key=len)
         disk_cache.store(key, binary)
         if len(device.queue.devices) > 1:
             program = _load(device, binary, options)
     Counts.misses += 1
     return cl.Kernel(program, name)
+
+
+def _make_room(device: Device, nbytes: int) -> None:
+    """A compiler that runs out of memory crashes, or hands out a binary with no code in it."""
+    device.queue.with_room(lambda: np.empty(nbytes, np.uint8), nbytes)
 
 
 def _options(device: Device) -> str:

@@ -72,6 +72,8 @@ class Queue:
         if self._launches >= _LAUNCHES_IN_FLIGHT:
             if self._milestone:
                 self._wait_for(self._milestone)
+            if self._inline and self._backlog >= _POLLED_SECONDS:
+                self.wait()  # which lets short kernels run inline again
             self._milestone, self._launches = self._last, 0
 
     def _enqueue(self, *arguments: Any) -> Any:
@@ -172,12 +174,6 @@ class Queue:
         """As `wait_for_others`, for a finalizer: without the lock and without interruption."""
         if not process.forked:
             for queue in list(self.others):
-                queue.finish()
-
-    def drain(self) -> None:
-        """Wait, without the lock and without interruption."""
-        if not process.forked:
-            for queue in (self.main, *(list(self.ordering.latest) if self.ordering else ())):
                 queue.finish()
 
     def _wait_for(self, event: Any) -> None:
