@@ -73,7 +73,7 @@ def _to_boolean(*operands: DType) -> tuple[DType, ...]:
 
 
 def _row(name: str, arity: int, rule: DTypeRule, cost: int = 1, /, **bodies: str) -> Op:
-    call = f"${name}({', '.join('ab'[:arity])})"
+    call = f"${name}({', '.join('abcd'[:arity])})"
     return Op(name, arity, rule, {"any": call, **bodies}, cost)
 
 
@@ -88,7 +88,7 @@ def _wrapping(symbol: str) -> str:
     return f"as_$T(as_$U(a) {symbol} as_$U(b))"
 
 
-_CHEAP, _DIVISION, _SERIES, _HEAVY = 3, 6, 20, 50
+_CHEAP, _DIVISION, _SERIES, _HEAVY, _ATTEMPTS = 3, 6, 20, 50, 400
 _REAL_FLOATS = _rule_of(np.cbrt)
 
 # Arithmetic
@@ -145,6 +145,7 @@ arccosh = _ufunc(np.arccosh, _HEAVY)
 arctanh = _ufunc(np.arctanh, _HEAVY)
 erf = _row("erf", 1, _REAL_FLOATS, _SERIES)
 erfc = _row("erfc", 1, _REAL_FLOATS, _HEAVY)
+i0 = _row("i0", 1, _unchanged, _HEAVY)
 deg2rad = _ufunc(np.deg2rad, float="a * ($K(3.141592653589793) / 180)")
 rad2deg = _ufunc(np.rad2deg, float="a * (180 / $K(3.141592653589793))")
 BY_UFUNC.update({np.radians: (deg2rad,), np.degrees: (rad2deg,)})
@@ -207,10 +208,29 @@ left_shift = _ufunc(np.left_shift, 2)
 right_shift = _ufunc(np.right_shift, 2)
 bitwise_count = _ufunc(np.bitwise_count, _DIVISION)
 
+
+def _from_bits(name: str, cost: int) -> dict[DType, Op]:
+    """For each dtype of random floats, the op that makes one from 64 bits."""
+
+    def row(result: DType) -> Op:
+        return _row(f"{name}_as_{result}", 1, lambda bits: (bits, result), cost, any=f"${name}<{result}>(a)")
+
+    return {dtype: row(dtype) for dtype in (dtypes.FLOAT32, dtypes.FLOAT64)}
+
+
 # Random numbers
 philox = _row("philox", 2, _unchanged, _HEAVY)
 multiply_high = _row("multiply_high", 2, _unchanged, _DIVISION)
-normal_deviate = _row("normal_deviate", 1, _unchanged, _HEAVY)
+UNIFORM = _from_bits("uniform", _CHEAP)
+NORMAL = _from_bits("normal", _HEAVY)
+EXPONENTIAL = _from_bits("exponential", _SERIES)
+
+# These take their parameters, the first of an element's counters, and the key.
+COUNTERS_PER_ELEMENT = 128
+gamma = _row("gamma", 3, _unchanged, _ATTEMPTS)
+scaled_log_gamma = _row("scaled_log_gamma", 4, _unchanged, _ATTEMPTS)
+poisson = _row("poisson", 3, _unchanged, _ATTEMPTS)
+binomial = _row("binomial", 4, _unchanged, _ATTEMPTS)
 
 where = _row("where", 3, _unchanged, any="$choose(c, a, b)")
 

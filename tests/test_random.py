@@ -9,6 +9,9 @@ from support import assert_close, assert_same, launches
 import ha_ndarray as ha
 from ha_ndarray import ops
 from ha_ndarray.api.ufunc import Ufunc
+from ha_ndarray.lowering import nodes
+from ha_ndarray.lowering.operands import as_node
+from ha_ndarray.ndarray import wrap
 
 COUNT = 400_000
 UNLIKELY = 1e-4
@@ -28,8 +31,10 @@ def test_philox_known_answers(device, counter, key, expected):
 
 @pytest.mark.parametrize("dtype", ["float32", "float64"])
 def test_normal_deviates_invert_the_distribution(device, dtype):
-    chance = np.concatenate([2.0 ** -np.linspace(0.1, 63, 2000), np.linspace(0.001, 0.95, 2000)]).astype(dtype)
-    got = Ufunc(ops.normal_deviate)(ha.asarray(-chance)).numpy()
+    chance = np.concatenate([2.0 ** -np.linspace(0.1, 63, 2000), np.linspace(0.001, 0.95, 2000)])
+    bits = (-chance * 2.0**63).astype("int64") | 1
+    chance = (-bits).astype(dtype) * 2.0**-63
+    got = wrap(nodes.unary(ops.NORMAL[np.dtype(dtype)], as_node(bits.view("uint64")))).numpy()
     np.testing.assert_allclose(got, special.ndtri(chance.astype(float) / 2), rtol=16 * np.finfo(dtype).eps)
 
 
@@ -118,6 +123,21 @@ def test_a_numpy_bit_generator_seeds_a_new_stream_each_time():
     bits = np.random.PCG64(3)
     first, second, again = (ha.random.default_rng(each).random(4).tolist() for each in (bits, bits, np.random.PCG64(3)))
     assert first == again != second
+    assert ha.random.default_rng(np.random.default_rng(3)).random(4).tolist() == first
+
+
+@pytest.mark.parametrize("method", ["random", "standard_normal", "standard_exponential", "standard_gamma"])
+def test_draws_into_out(method):
+    def draw(**options):
+        return getattr(ha.random.default_rng(1), method)(*[2] * (method == "standard_gamma"), **options)
+
+    out = ha.zeros((2, 3), "float32")
+    assert draw(dtype="float32", out=out) is out
+    assert_same(out, draw(size=(2, 3), dtype="float32").numpy())
+    with pytest.raises(TypeError, match="float64"):
+        draw(out=out)
+    with pytest.raises(ValueError, match="size must match"):
+        draw(size=3, dtype="float32", out=out)
 
 
 def test_a_monte_carlo_mean_stores_no_draws():
@@ -133,6 +153,9 @@ def test_a_monte_carlo_mean_stores_no_draws():
 def test_draws_without_float64(device_without_float64):
     rng = ha.random.default_rng(9)
     assert abs(float((rng.standard_normal(10_000, "float32") * rng.random(10_000, "float32")).mean())) < 0.03
+    for shape in (0.4, 3, ha.asarray([7], "float32")):
+        draws = rng.standard_gamma(shape, 10_000, "float32").numpy()
+        assert stats.kstest(draws, stats.gamma(np.asarray(shape)).cdf).pvalue > UNLIKELY
 
 
 @pytest.mark.parametrize(
@@ -142,6 +165,7 @@ def test_draws_without_float64(device_without_float64):
         "normal([0, 1], 1, 3)",
         "exponential(-1)",
         "uniform(0, float('inf'))",
+        "uniform(5, 1)",
         "random(3, 'int32')",
         "random(-1)",
         "integers(5, 5)",

@@ -3,12 +3,14 @@
 import math
 from typing import Any
 
-import numpy as np
-
+from .. import ops
+from ..dtypes import FLOAT64
+from ..lowering import nodes
 from ..lowering.operands import as_node
 from ..ndarray import Array, as_arrays, wrap
-from .creation import arange, asarray, zeros
-from .elementwise import cos, sin
+from ..runtime import discovery
+from .creation import zeros
+from .elementwise import cos, sin, sqrt
 from .joining import concatenate
 from .searching import where
 from .views import sliding_window_view
@@ -54,24 +56,26 @@ def sinc(x: Any) -> Array:
     return wrap(as_node(where(angle == 0, 1, sin(angle) / angle)))
 
 
-def _window_positions(count: int) -> Array:
-    """From -1 to 1, or just the middle for a window of one point."""
-    return arange(1 - count, count, 2, dtype=float) / (count - 1) if count > 1 else zeros(max(count, 0))
+def _window_positions(points: float, edge: float = 1.0) -> Array:
+    """From `-edge` to `edge`, or just the middle for a window of one point."""
+    middle = float(points - 1) / 2
+    count = math.ceil(2 * middle + 0.5) if middle >= 0 else 0
+    return (wrap(nodes.iota((count,), discovery.find(None), FLOAT64)) - middle) / (middle / edge or 1.0)
 
 
 def hanning(M: int) -> Array:
     """The Hann window of `M` points."""
-    return 0.5 + 0.5 * cos(math.pi * _window_positions(M))
+    return 0.5 + 0.5 * cos(_window_positions(M, math.pi))
 
 
 def hamming(M: int) -> Array:
     """The Hamming window of `M` points."""
-    return 0.54 + 0.46 * cos(math.pi * _window_positions(M))
+    return 0.54 + 0.46 * cos(_window_positions(M, math.pi))
 
 
 def blackman(M: int) -> Array:
     """The Blackman window of `M` points."""
-    angle = math.pi * _window_positions(M)
+    angle = _window_positions(M, math.pi)
     return 0.42 + 0.5 * cos(angle) + 0.08 * cos(2 * angle)
 
 
@@ -81,5 +85,10 @@ def bartlett(M: int) -> Array:
 
 
 def kaiser(M: int, beta: float) -> Array:
-    """The Kaiser window of `M` points. NumPy computes it, on the host."""
-    return asarray(np.kaiser(M, float(beta)))
+    """The Kaiser window of `M` points."""
+    positions, peak = _window_positions(M), wrap(as_node(float(beta)))
+    return _i0(peak * sqrt(1 - positions * positions)) / _i0(peak)
+
+
+def _i0(x: Array) -> Array:
+    return wrap(nodes.unary(ops.i0, as_node(x)))

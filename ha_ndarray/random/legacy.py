@@ -23,6 +23,9 @@ class RandomState(Generator):
             raise ValueError("the state must come from ha_ndarray's get_state")
         vars(self).update(state)
 
+    def _width(self, width: Any) -> Any:
+        return width  # the older `uniform` allows low > high
+
     def rand(self, *shape: int) -> Array:
         """Uniform numbers in [0, 1)."""
         return self.random(shape)

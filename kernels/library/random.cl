@@ -34,11 +34,24 @@ INLINE $T $multiply_high($T a, $T b) {
     return a_high * b_high + (middle >> 32) + ((a_low * b_high + (middle & 0xffffffffUL)) >> 32);
 }
 
-//: normal_deviate for float
-// The z, with the sign of t, that a normal variable exceeds in size with probability |t| >= 2^-63.
+//: uniform for float32
+INLINE $T $uniform($T<uint64> bits) { return convert_$T(convert_$I(bits >> 40)) * 0x1p-24f; }
+
+//: uniform for float64
+INLINE $T $uniform($T<uint64> bits) { return convert_$T(as_$I(bits >> 11)) * 0x1p-53; }
+
+//: signed_fraction for float
+// In [-1, 1], and never zero.
+INLINE $T $signed_fraction($T<uint64> bits) { return convert_$T(as_$T<int64>(bits | 1)) * $K(0x1p-63); }
+
+//: exponential for float
+INLINE $T $exponential($T<uint64> bits) { return 0 - $log($signed_fraction(bits >> 1)); }
+
+//: normal for float
+// The z, with the sign of a fraction t, that a normal variable exceeds in size with probability |t| >= 2^-63.
 // With v = 1 - |t| and w = -log(1 - v^2), z / v is fitted in w below 6.25 and in sqrt(w) above.
-INLINE $T $normal_deviate($T t) {
-    const $T chance = fabs(t), w = -$log(chance * (2 - chance));
+INLINE $T $normal($T<uint64> bits) {
+    const $T t = $signed_fraction(bits), chance = fabs(t), w = -$log(chance * (2 - chance));
     $T ratio = $normal_centre(w - 3.125f);
     const $I far = w > 6.25f;
     if ($any(far)) ratio = far ? $normal_tail(sqrt(w) - 4.5f) : ratio;
