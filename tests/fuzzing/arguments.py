@@ -163,7 +163,9 @@ class Arguments:
     def device_array(self, shape, family=None, dtype=None, writeable=False):
         """A new variable, in one of the theme's layouts, that may be pending."""
         dtype, family = dtype or self.program.dtype(), family or self.family
-        layouts = _LAYOUTS + [_BROADCAST] * (not writeable and family in ("any", "finite", "moderate"))
+        layouts = _LAYOUTS + [_BROADCAST] * (
+            (not writeable or self.mistake()) and family in ("any", "finite", "moderate")
+        )
         stored, view = self.themed(_LAYOUTS[:1] * 2 + layouts) if shape else _LAYOUTS[0]
         array = f"xp.array({stored.format(as_source(shape, dtype, family, self.small(0, 9999)))})"
         if self.themed([True, False, False], key="pending") and (shape or not writeable):
@@ -190,7 +192,7 @@ class Arguments:
         return self.first
 
     def target(self, *ranks):
-        return self.x(*ranks, writeable=not self.mistake())
+        return self.x(*ranks, writeable=True)
 
     def square(self, family=None):
         n = min(self.extent, 40)

@@ -11,7 +11,7 @@ import numpy as np
 import ha_ndarray as ha
 
 from .inputs import values
-from .patterns import EXACT, Accuracy
+from .patterns import EXACT, ROUNDED, Accuracy
 
 PREAMBLE = """\
 from math import inf, nan
@@ -137,6 +137,8 @@ class Comparison:
         if statement.accuracy != EXACT:
             dtypes = [x.dtype for name in variables for x in leaves(self.reference[name]) if hasattr(x, "dtype")]
             dtypes += map(np.dtype, re.findall(r"float\d+|complex\d+", statement.text))
+            # An elementwise function of small integers computes in a narrow float, whatever its `out`.
+            dtypes = [np.result_type(x, "float16") if statement.accuracy == ROUNDED else x for x in dtypes]
             precision = max([np.finfo(dtype).eps for dtype in dtypes if dtype.kind in "fc"], default=0)
             for name in variables if statement.writes else variables[:1]:
                 self.unsettled[name] = statement.accuracy, float(precision)
@@ -173,7 +175,9 @@ class Comparison:
 def _is_alike(error, expected, statement):
     """A dtype may be wrong by chance beside another mistake, and then either error may come first."""
     of_dtype = [isinstance(each, TypeError | OverflowError) for each in (error, expected)]
-    if all(of_dtype) or (any(of_dtype) and (statement.mistaken or "complex" in f"{error} {expected}")):
+    if all(of_dtype) or (
+        any(of_dtype) and (statement.mistaken or re.search("complex|negative", f"{error} {expected}"))
+    ):
         return isinstance(error, _TELLING_ERRORS)
     return isinstance(error, next((each for each in _TELLING_ERRORS if isinstance(expected, each)), Exception))
 

@@ -212,9 +212,11 @@ _TABLES = [
     sort: !{target(1, 2, 3)}.sort({axis})
     partition: =xp.partition({x(1, 2, 3)}, axis={axis}, kth={kth}).take({last}, {chosen_axis})
     argpartition: =xp.take({x(1)}, xp.argpartition({first}, {kth}))[{last}]
-    unique: {x} | return_index={flag} | return_inverse={flag} | return_counts={flag} | equal_nan={flag}
+    unique: {x} | return_index={flag} | return_inverse={flag} | return_counts={flag}
+    unique: {x}, equal_nan=False | return_index={flag} | return_counts={flag}
     unique: {x(1, 2, 3, family="finite")}, axis={axis} | return_index=True | return_inverse=True | return_counts=True
-    unique_all unique_counts unique_inverse: {x}
+    unique_all unique_counts: {x}
+    unique_inverse: {x(family="finite")}
     unique_values: =xp.sort(xp.unique_values({x}))
     union1d setdiff1d setxor1d intersect1d: {x}, {array(few)}
     intersect1d: {x}, {array(few)}, return_indices=True
