@@ -2,6 +2,7 @@
 
 import operator
 import threading
+from contextlib import nullcontext
 from typing import Any
 
 import cachetools
@@ -10,9 +11,12 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .. import dtypes
 from ..dtypes import DType
+from ..engine.evaluate import evaluate
+from ..engine.recording import Recorder
 from ..graph import Node
-from ..routines.fourier import Fourier
+from ..routines.fourier import Fourier, Table
 from ..routines.fourier_passes import Recipe
+from ..runtime.process import lock
 from . import nodes
 from .operands import upload
 
@@ -50,6 +54,15 @@ def transform(a: Node, n: Any, axis: Any, norm: Any, inverse: bool, real: bool) 
     return nodes.cast(result, a.dtype) if real and inverse and a.dtype == dtypes.FLOAT16 else result
 
 
-@cachetools.cached(cachetools.LRUCache(KEPT_TABLE_BYTES, lambda node: node.spec.nbytes), lock=threading.Lock())
+def _weight(table: Node) -> int:
+    """The latest table is kept however large it is, and leaves room for small ones."""
+    return min(table.spec.nbytes, KEPT_TABLE_BYTES * 3 // 4)
+
+
+@cachetools.cached(cachetools.LRUCache(KEPT_TABLE_BYTES, _weight), lock=threading.Lock())
 def _table(recipe: Recipe, dtype: DType, device: Any) -> Node:
-    return upload(recipe.table(dtype), device)
+    # It is made at once even in a dry run, whose replays would otherwise each make it again.
+    with lock, Recorder.current.in_charge(None) if Recorder.current else nullcontext():
+        table = nodes.call(Table(recipe), [upload(np.zeros(1, dtype), device)], (recipe.sections()["end"],), dtype)
+        evaluate(table)
+    return table

@@ -14,11 +14,11 @@ from ..dtypes import DType
 from ..layout import Layout, Shape, ceil_div
 from ..schedule.steps import Operand
 from ..target import Target
+from . import fourier_on_host
 from .fourier_passes import ITEMS, RADICES, Pass, Recipe, capacity, recipe, roots
 from .routine import Routine, Workspace
-from .threads import spread_along
 
-ELEMENTS_PER_THREAD = 1 << 15
+HOST_FILTER_POINTS = 1 << 20  # NumPy transforms a filter up to this length before a program for that is built
 
 _SECONDS_PER_POINT = 5e-9
 _RADIX_BITS = 5
@@ -32,7 +32,8 @@ class _End(NamedTuple):
     sign: int = 1  # of the imaginary parts
     factors: int = 0  # a place in the table
     scale: int = 0  # likewise
-    hermitian: bool = False
+    mirrored: bool = False  # the second half of the points is the first, backwards
+    hermitian: bool = False  # and conjugated
 
 
 @dataclass(frozen=True)
@@ -60,14 +61,17 @@ class Fourier(Routine):
 
     def plan(self, work: Workspace, inputs: Sequence[Operand], output: Operand) -> None:
         if work.target.host_memory:
-            work.on_host(self.name, partial(self._with_numpy, work.target.compute_units), inputs, [output])
+            name, scale = "i" * self.inverse + "r" * self.real + "fft", self.points ** (-self._scaling() / 2)
+            compute = partial(fourier_on_host.transform, name, self.points, self.axis, scale, work.target.compute_units)
+            work.on_host(self.name, compute, inputs, [output])
             return
         source, table = inputs
         shape = output.layout.shape
         passes = _Passes(work, self.recipe(shape, table.dtype, work.target), table, shape, self.axis)
         starts, sign = passes.starts, -1 if self.inverse else 1
         # An inverse transform is the conjugate of the forward one of the conjugates.
-        first = _End(source, self.points, sign, hermitian=self.real and self.inverse)
+        halved = self.real and self.inverse
+        first = _End(source, self.points, sign, mirrored=halved, hermitian=halved)
         last = _End(output, shape[self.axis], sign, scale=starts["scales"] + self._scaling())
         if "chirp" not in starts:
             passes.transform(first, last)
@@ -82,24 +86,25 @@ class Fourier(Routine):
         """How many times the result is divided by the root of the number of points."""
         return 1 if self.norm == "ortho" else 2 * (self.inverse == (self.norm == "backward"))
 
-    def _with_numpy(self, cores: int, source: np.ndarray, result: np.ndarray) -> None:
-        name = "i" * self.inverse + "r" * self.real + "fft"
-        # Unscaled, NumPy's functions convert single precision to double, and take three times as long as their ufuncs.
-        ufunc_name = ("rfft_n_even", "rfft_n_odd")[self.points % 2] if name == "rfft" else name
-        ufunc = None if self._scaling() else getattr(getattr(np.fft, "_pocketfft_umath", None), ufunc_name, None)
 
-        def transform(part: np.ndarray, out: np.ndarray) -> None:
-            if ufunc:
-                ufunc(part, out.real.dtype.type(1), axes=[(self.axis,), (), (self.axis,)], out=out)
-            else:
-                getattr(np.fft, name)(part, self.points, self.axis, self.norm, out)
+@dataclass(frozen=True)
+class Table(Routine):
+    """Makes a recipe's table. Its input only names the device."""
 
-        threads = min(cores, result.size // ELEMENTS_PER_THREAD)
-        others = [axis for axis in range(result.ndim) if axis != self.axis]
-        if threads > 1 and others:
-            spread_along(max(others, key=result.shape.__getitem__), transform, [source, result], threads)
-        else:
-            transform(source, result)
+    name = "fft_table"
+    recipe: Recipe
+
+    def plan(self, work: Workspace, inputs: Sequence[Operand], output: Operand) -> None:
+        recipe, starts = self.recipe, self.recipe.sections()
+        if recipe.total == recipe.points or recipe.total <= HOST_FILTER_POINTS:
+            work.on_host(self.name, recipe.tabulate, [], [output])
+            return
+        work.on_host(self.name, recipe.tabulate, [], [output._replace(layout=Layout((starts["filter"],), (1,)))])
+        chirp = output._replace(layout=Layout((recipe.points,), (1,), starts["chirp"]))
+        spectrum = output._replace(layout=Layout((recipe.total,), (1,), starts["filter"]))
+        _Passes(work, recipe, output, (recipe.total,), 0).transform(
+            _End(chirp, recipe.total, mirrored=True), _End(spectrum, recipe.total, scale=starts["scales"] + 3)
+        )
 
 
 class _Passes:
@@ -179,6 +184,7 @@ class _Passes:
             fixed=fixed,
             merges=each.span > 1 if fixed else "p.span > 1",
             convolves=bool(source.factors or output.factors),
+            mirrored=source.mirrored,
             hermitian=source.hermitian,
             real_source=source.operand.dtype.kind == "f",
             real_output=output.operand.dtype.kind == "f",

@@ -1,8 +1,9 @@
 """Cuts a Fourier transform into passes that fit a group, and tabulates the factors that they multiply by."""
 
 import math
-from collections.abc import Sequence
-from functools import lru_cache
+import os
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from itertools import count
 from typing import NamedTuple
 
@@ -12,6 +13,7 @@ from ..dtypes import DType
 from ..layout import ceil_div
 from ..schedule.geometry import power_of_two_above
 from ..target import Target
+from .threads import spread
 
 ITEMS = 16  # points that a thread holds
 RADICES = (16, 8, 4, 2, 3, 5, 7, 11, 13)  # a length with any other prime factor takes Bluestein's convolution
@@ -20,6 +22,8 @@ FEWEST_THREADS = 32
 ROW_THREADS = 128  # for rows that keep them all busy; small groups overlap their waits better
 
 _BANKS = 16
+_PIECE = 1 << 16
+_MOST_THREADS = 8
 
 
 class Pass(NamedTuple):
@@ -52,7 +56,7 @@ class Recipe(NamedTuple):
 
     def sections(self) -> dict[object, int]:
         """Where each part of the table starts."""
-        sizes: dict[object, int] = {"scales": 3}
+        sizes: dict[object, int] = {"scales": 4}
         for each in self.passes:
             radix = each.radices[0]
             sizes["stages", each] = each.length
@@ -63,16 +67,16 @@ class Recipe(NamedTuple):
             sizes |= {"chirp": self.points + 1, "unchirp": self.points + 1, "filter": self.total + 1}
         return dict(zip([*sizes, "end"], np.cumsum([0, *sizes.values()]).tolist(), strict=True))
 
-    def table(self, dtype: DType) -> np.ndarray:
-        """Computed in double precision, so each entry is rounded once."""
+    def tabulate(self, table: np.ndarray) -> None:
+        """Fill the table, which may stop before the filter. In double precision, so each entry is rounded once."""
         starts = self.sections()
-        table = np.zeros(starts["end"], dtype)
+        table[: starts.get("chirp")] = 0
 
         def put(start: int, values: np.ndarray) -> None:
             table[start : start + values.size] = values.ravel()
 
         samples = self.points * (1 + self.paired)
-        put(starts["scales"], 1 / np.array([1, math.sqrt(samples), samples]))
+        put(starts["scales"], 1 / np.array([1, math.sqrt(samples), samples, self.total]))
         if self.paired:
             put(starts["halves"], roots(np.arange(self.points), samples))
         for each in self.passes:
@@ -82,21 +86,37 @@ class Recipe(NamedTuple):
                 put(starts["stages", each] + span, roots(powers, span * radix))
                 span *= radix
             rows = each.length // each.radices[0]
-            powers = np.outer([*range(rows), *range(0, each.length, rows)], np.arange(each.span))
-            put(starts["merge", each], roots(powers, each.span * each.length))
+            factors = np.array([*range(rows), *range(0, each.length, rows)])
+            merge = table[starts["merge", each] :][: len(factors) * each.span].reshape(-1, each.span)
+            _put_roots(merge, partial(np.outer, factors), each.span * each.length)
         if self.total > self.points:
-            chirp = roots(np.arange(self.points) ** 2, 2 * self.points)
-            wrapped = np.concatenate([chirp, np.zeros(self.total - 2 * self.points + 1), chirp[:0:-1]])
-            put(starts["chirp"], chirp)
-            put(starts["unchirp"], chirp.conj())
-            put(starts["filter"], np.fft.fft(wrapped, norm="forward"))
-        return table
+            chirp, unchirp = table[starts["chirp"] : starts["filter"]].reshape(2, -1)
+            half = self.points // 2 + 1
+            _put_roots(chirp[:half], np.square, 2 * self.points)
+            np.multiply(chirp[self.points - half :: -1], (-1) ** self.points, out=chirp[half:])
+            np.conjugate(chirp, out=unchirp)
+            if len(table) > starts["filter"]:
+                exact = roots(np.arange(self.points) ** 2, 2 * self.points)
+                wrapped = np.concatenate([exact, np.zeros(self.total - 2 * self.points + 1), exact[:0:-1]])
+                put(starts["filter"], np.fft.fft(wrapped, norm="forward"))
+                table[-1] = 0
 
 
 def roots(powers: np.ndarray, order: int) -> np.ndarray:
     """exp(-2 pi i powers / order). Whole quarter turns are taken out in integers, which keeps the last bits."""
     quarters, rest = np.divmod(4 * (powers % order) + order // 2, order)
     return np.exp(-0.5j * np.pi * ((rest - order // 2) / order)) * np.array([1, -1j, -1, 1j])[quarters % 4]
+
+
+def _put_roots(out: np.ndarray, powers: Callable[[np.ndarray], np.ndarray], order: int) -> None:
+    """`powers` takes positions along the last axis. Pieces stay in the cache, and are shared among threads."""
+    length = out.shape[-1]
+    step = ceil_div(_PIECE * length, out.size)
+
+    def put(start: int) -> None:
+        out[..., start : start + step] = roots(powers(np.arange(start, min(start + step, length))), order)
+
+    spread(put, range(0, length, step), min(os.cpu_count() or 1, _MOST_THREADS))
 
 
 def capacity(threads: int) -> int:

@@ -87,7 +87,7 @@ INLINE void load(__global const $S<$source_dtype> *source, __global const $S *ta
     source += (at.outer * p.source_length + at.butterfly) * p.inner + at.inner;
     EACH_ITEM(FIRST, at.member) {
         v[i] = 0;
-#if $hermitian
+#if $mirrored
         const index_t position = at.butterfly + row * p.hop, from = LESSER(position, p.points - position);
         if (position < p.points && from < p.source_length)
             v[i] = ((__global const point_t *)source)[(from - at.butterfly) * p.inner];
