@@ -141,6 +141,12 @@ def factorisations(xp, given):
 
 
 @case
+def rotations(xp, given):
+    yield xp.linalg.svdvals(given(131, 2, 3))
+    yield xp.linalg.eigvalsh(given(131, 3, 3, dtype=given.complex))
+
+
+@case
 def large_factorisations(xp, given):
     size = 89 if given.real == "float32" else 67  # too large for 32 KB of local memory
     yield xp.linalg.solve(given.shuffled(1, size), given(1, size, 3))

@@ -1,4 +1,7 @@
-"""QR, singular values, eigenvalues and what is built on them. LAPACK computes them on the host, at the call."""
+"""QR, singular values, eigenvalues and what is built on them. All are computed at the call.
+
+LAPACK does that on the host, but for many small matrices where the result does not show its choice of signs.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -8,13 +11,18 @@ from numpy.linalg import LinAlgError
 
 from .. import dtypes
 from ..api.creation import asarray, zeros
+from ..api.elementwise import sqrt
+from ..api.joining import concatenate
 from ..api.searching import count_nonzero, where
 from ..dtypes import DType
 from ..graph import Node
 from ..layout import Shape
-from ..lowering.factoring import as_inexact, as_matrices, with_lapack
+from ..lowering.factoring import as_inexact, as_matrices, rotate, suits_rotations, with_lapack
 from ..lowering.operands import as_node
 from ..ndarray import Array, wrap
+
+TALL_ROWS = 1 << 17  # from which `lstsq` first condenses a problem on the device
+TALL_COLUMNS = 16  # at most, sides included; each takes a pass over the others
 
 _UNSET: Any = object()
 
@@ -48,6 +56,15 @@ def _real_values(a: Node) -> tuple[Shape, DType]:
     return (min(a.shape[-2:]),), dtypes.real_part(a.dtype)
 
 
+def _transposed(a: Node) -> Node:
+    return as_node(wrap(a).mT)
+
+
+def _in_double(a: Array) -> Array:
+    """NumPy's `linalg` computes so, and its default cutoffs lie below the rounding errors of single precision."""
+    return a.astype(np.result_type(a.dtype, dtypes.FLOAT64), copy=False)
+
+
 def qr(a: Any, mode: str = "reduced") -> Any:
     """Orthonormal Q and triangular R. `mode` is "reduced", "complete", "r" or "raw"."""
     matrices = as_matrices(a)
@@ -69,6 +86,8 @@ def svd(a: Any, full_matrices: bool = True, compute_uv: bool = True, hermitian: 
     """The singular values in descending order, between their vectors if `compute_uv`."""
     matrices = as_matrices(a, square=hermitian)
     rows, columns = matrices.shape[-2:]
+    if not compute_uv and suits_rotations(matrices):
+        return wrap(rotate(_transposed(matrices) if rows < columns else matrices, hermitian=bool(hermitian)))
     options = {"full_matrices": bool(full_matrices), "compute_uv": bool(compute_uv), "hermitian": bool(hermitian)}
     if not compute_uv:
         return _lapack(np.linalg.svd, matrices, _real_values(matrices), **options)[0]
@@ -92,6 +111,9 @@ def eigh(a: Any, UPLO: str = "L") -> EighResult:
 def eigvalsh(a: Any, UPLO: str = "L") -> Array:
     """The eigenvalues of `eigh`."""
     matrices = as_matrices(a, square=True)
+    if UPLO in ("L", "U", "l", "u") and suits_rotations(matrices):
+        lower = matrices if UPLO.upper() == "L" else _transposed(matrices)
+        return wrap(rotate(lower, eigenvalues=True, hermitian=True))
     return _lapack(np.linalg.eigvalsh, matrices, _real_values(matrices), UPLO=UPLO)[0]
 
 
@@ -136,9 +158,21 @@ def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = _UNS
     matrices = wrap(as_matrices(a))
     if not matrices.size:
         return zeros(matrices.mT.shape, matrices.dtype, device=matrices.device)
-    u, values, vh = svd(matrices.conj(), full_matrices=False, hermitian=hermitian)
+    u, values, vh = _any_svd(matrices.conj(), bool(hermitian))
     inverted = where(values > _cutoff(matrices, values, rcond), 1 / values, 0)
     return vh.mT @ (inverted[..., None] * u.mT)
+
+
+def _any_svd(a: Array, hermitian: bool) -> tuple[Array, Array, Array]:
+    """A reduced SVD with any signs, and any left vectors for singular values of zero."""
+    if not (a.device.target.has_float64 and suits_rotations(as_matrices(a, square=hermitian))):
+        return svd(a, full_matrices=False, hermitian=hermitian)
+    rows, columns = a.shape[-2:]
+    if rows < columns:
+        u, values, vh = _any_svd(a.mT, hermitian)
+        return vh.mT, values, u.mT
+    parts = wrap(rotate(as_node(_in_double(a)), hermitian=hermitian, vectors=True)).astype(a.dtype, copy=False)
+    return parts[..., 1 : 1 + rows, :], parts[..., 0, :].real, parts[..., 1 + rows :, :].conj().mT
 
 
 def _cutoff(matrices: Array, values: Array, rtol: Any) -> Array:
@@ -163,12 +197,34 @@ def lstsq(a: Any, b: Any, rcond: float | None = None) -> tuple[Array, Array, Arr
         return x[:, 0], others[0], others[1], others[2]
     (rows, columns), count, real = matrix.shape, sides.shape[1], dtypes.real_part(matrix.dtype)
     results = ((columns, count), matrix.dtype), ((count,), real), ((), real), _real_values(as_node(matrix))
-    rcond = None if rcond is None else float(rcond)
+    rcond = float(np.finfo(float).eps * max(rows, columns) if rcond is None else rcond)
+    if rows >= TALL_ROWS and columns and count and columns + count <= TALL_COLUMNS and matrix.device.target.has_float64:
+        matrix, sides = _condensed(_in_double(matrix), _in_double(sides))
     x, residuals, rank, values = map(wrap, with_lapack(_lstsq, as_inexact(matrix, sides), *results, rcond=rcond))
     return x, residuals if int(rank) == columns < rows else residuals[:0], rank.astype(np.int32), values
 
 
-def _lstsq(a: np.ndarray, b: np.ndarray, rcond: float | None) -> tuple[Any, ...]:
+def _condensed(matrix: Array, sides: Array) -> tuple[Array, Array]:
+    """A problem with the same answers: a triangle, and one more row for the residuals.
+
+    Modified Gram-Schmidt that takes the sides as further columns is as stable as Householder's reflections.
+    """
+    rest = concatenate([matrix.T, sides.T])
+    tiny, columns = np.finfo(rest.dtype).smallest_normal, matrix.shape[1]
+    scales = abs(rest).max(axis=1, initial=tiny)
+    rest = rest / scales[:, None]
+    small = zeros((columns + 1, len(rest)), rest.dtype, device=rest.device)
+    for at in range(columns):
+        products = (rest * rest[0].conj()).sum(axis=1)
+        square = where(products[0].real < tiny, np.inf, products[0].real)
+        small[at, at:] = products / sqrt(square)
+        rest = (rest[1:] - (products[1:] / square)[:, None] * rest[0]).eval()
+    small[columns, columns:] = sqrt((rest * rest.conj()).real.sum(axis=1))
+    small *= scales
+    return small[:, :columns], small[:, columns:]
+
+
+def _lstsq(a: np.ndarray, b: np.ndarray, rcond: float) -> tuple[Any, ...]:
     """For a stack of one, with results whose shapes do not depend on the rank."""
     x, residuals, rank, values = np.linalg.lstsq(a[0], b[0], rcond)
     return x, residuals if residuals.size else np.zeros(b.shape[-1]), rank, values

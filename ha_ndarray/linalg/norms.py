@@ -11,11 +11,10 @@ from .. import dtypes
 from ..api.elementwise import isnan, sqrt
 from ..api.searching import where
 from ..api.views import moveaxis
-from ..lowering.factoring import as_matrices, eliminate, suits_kernels, with_lapack
+from ..lowering.factoring import Task, as_matrices, eliminate, suits_kernels, suits_rotations, with_lapack
 from ..lowering.operands import as_node
 from ..lowering.reductions import kept_shape
 from ..ndarray import Array, wrap
-from ..routines.elimination import Task
 from .decompositions import svdvals
 
 
@@ -68,10 +67,14 @@ def cond(x: Any, p: Any = None) -> Array:
     node = as_matrices(x, square=not by_singular_values)
     if 0 in node.shape[-2:]:
         raise LinAlgError("cond is not defined on empty arrays")
-    if by_singular_values or not suits_kernels(node):
+    if not (suits_rotations if by_singular_values else suits_kernels)(node):
         return wrap(with_lapack(np.linalg.cond, [node], ((), dtypes.real_part(node.dtype)), p=p)[0])
     matrices = wrap(node)
-    ratio = _matrix_norm(matrices, p) * _matrix_norm(wrap(eliminate(Task.INVERT, node)), p)
+    if by_singular_values:
+        values = svdvals(matrices)
+        ratio = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
+    else:
+        ratio = _matrix_norm(matrices, p) * _matrix_norm(wrap(eliminate(Task.INVERT, node)), p)
     return where(isnan(ratio) & ~isnan(matrices).any((-2, -1)), np.inf, ratio)
 
 

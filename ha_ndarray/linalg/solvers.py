@@ -12,10 +12,9 @@ from ..api.elementwise import exp, isfinite, log, sign
 from ..api.searching import where
 from ..api.views import broadcast_to, moveaxis
 from ..graph import Node
-from ..lowering.factoring import as_inexact, as_matrices, eliminate, require_matrices, suits_kernels, with_lapack
+from ..lowering.factoring import Task, as_inexact, as_matrices, eliminate, require_matrices, suits_kernels, with_lapack
 from ..lowering.operands import as_node, as_nodes
 from ..ndarray import Array, wrap
-from ..routines.elimination import Task
 
 _SINGULAR = "Singular matrix"
 

@@ -15,8 +15,9 @@ from ..engine.evaluate import evaluate
 from ..engine.transfer import to_numpy
 from ..graph import Node
 from ..layout import Layout, Shape, contiguous
-from ..routines import elimination
-from ..routines.elimination import Elimination, Task
+from ..routines import elimination, jacobi
+from ..routines.elimination import Elimination
+from ..routines.elimination import Task as Task
 from ..routines.lapack import Lapack
 from . import nodes
 from .operands import as_nodes, upload
@@ -77,6 +78,21 @@ def eliminate(task: Task, *inputs: Node, failure: str | None = None) -> Node | W
         if to_numpy(cells.view(packed, Layout((), (), size))):
             raise LinAlgError(failure)
     return _section(packed, 0, shape, last.dtype)
+
+
+def suits_rotations(a: Node) -> bool:
+    many = math.prod(a.shape[:-2]) >= jacobi.FEWEST_MATRICES
+    return many and a.size > 0 and max(a.shape[-2:]) <= jacobi.LARGEST_SIZE
+
+
+def rotate(a: Node, *, eigenvalues: bool = False, hermitian: bool = False, vectors: bool = False) -> Node:
+    """The output of `Jacobi`, for matrices that suit it and are not wide."""
+    *batch, rows, columns = a.shape
+    shape = (*batch, 1 + rows + columns, columns) if vectors else (*batch, columns)
+    routine = jacobi.Jacobi(eigenvalues, hermitian, vectors)
+    result = nodes.call(routine, [_stack(a)], shape, a.dtype if vectors else dtypes.real_part(a.dtype))
+    evaluate(result)
+    return result
 
 
 def _stack(a: Node) -> Node:

@@ -58,6 +58,21 @@ def beats_lapack(count: int, size: int, target: Target) -> bool:
     return not target.host_memory or (size <= CPU_LANE_SIZE and count >= CPU_FEWEST_MATRICES)
 
 
+def lane_runs(count: int, dtype: DType, seconds: float, target: Target) -> tuple[int, int]:
+    """With a matrix in each lane: how many a work-item takes, and the lanes of its program."""
+    if target.gpu_shape:
+        return 1, 4
+    lanes = min(16, max(4, target.vector_bytes // dtypes.real_part(dtype).itemsize))
+    items = 1 if seconds < tuning.INLINE_SECONDS else target.compute_units * tuning.CPU_ITEMS_PER_CORE
+    return lanes * ceil_div(count, lanes * items), lanes
+
+
+def numbers(dtype: DType, in_lanes: bool, pivots: bool = False, cholesky: bool = False) -> str:
+    """The arithmetic that a template takes as `$numbers`."""
+    flags = {"in_lanes": in_lanes, "pivots": pivots, "cholesky": cholesky, "is_complex": dtype.kind == "c"}
+    return fill("routines/elimination/numbers", block=_BLOCK, **{key: int(flag) for key, flag in flags.items()})
+
+
 class _Planner:
     def __init__(self, work: Workspace, task: Task, a: Operand, b: Operand, output: Operand) -> None:
         self.work, self.task, self.a, self.b, self.result = work, task, a, b, output
@@ -86,12 +101,7 @@ class _Planner:
 
     def _in_lanes(self) -> None:
         target, size = self.work.target, self.size
-        lanes = min(16, max(4, target.vector_bytes // dtypes.real_part(self.dtype).itemsize))
-        if target.gpu_shape:
-            run, lanes = 1, 4
-        else:
-            items = 1 if self.seconds < tuning.INLINE_SECONDS else target.compute_units * tuning.CPU_ITEMS_PER_CORE
-            run = lanes * ceil_div(self.count, lanes * items)
+        run, lanes = lane_runs(self.count, self.dtype, self.seconds, target)
         self._launch(
             "lanes",
             {"a": self.a, "b": self.b},
@@ -195,15 +205,8 @@ class _Planner:
         in_lanes: bool = False,
         **options: Any,
     ) -> None:
-        numbers = fill(
-            "routines/elimination/numbers",
-            # Determinants share the solvers' costliest programs.
-            pivots=int(self.task is Task.PIVOTS and template not in ("panel", "triangle")),
-            cholesky=int(self.task is Task.CHOLESKY),
-            block=_BLOCK,
-            in_lanes=int(in_lanes),
-            is_complex=int(self.dtype.kind == "c"),
-        )
+        # Determinants share the solvers' costliest programs.
+        pivots = self.task is Task.PIVOTS and template not in ("panel", "triangle")
         sizes = {"count": self.count, "size": self.size, "columns": self.columns, "width": self.width}
         self.work.launch(
             f"elimination/{template}",
@@ -213,7 +216,7 @@ class _Planner:
             groups=groups,
             seconds=self.seconds / ceil_div(self.size, _BLOCK),
             fields={**sizes, "inverts": self.task is Task.INVERT, **fields},
-            numbers=numbers,
+            numbers=numbers(self.dtype, in_lanes, pivots, self.task is Task.CHOLESKY),
             group_size=group_size or self.threads,
             **options,
         )

@@ -3,25 +3,6 @@
 $numbers
 
 #define SIZE ((int)$size)
-#define PARTS (1 + $is_complex)
-
-typedef union { number_t number; $S<real> part[PARTS][WIDTH]; } lanes_t;
-
-// The same element of each lane's matrix.
-INLINE number_t fetch(__global const $S *from, const index_t *starts) {
-    lanes_t v;
-    #pragma unroll
-    for (int l = 0; l < PARTS * WIDTH; l++)
-        v.part[l % PARTS][l / PARTS] = ((__global const $S<real> *)(from + starts[l / PARTS]))[l % PARTS];
-    return v.number;
-}
-
-INLINE void deposit(__global $S *to, const index_t *starts, number_t value) {
-    const lanes_t v = {value};
-    #pragma unroll
-    for (int l = 0; l < PARTS * WIDTH; l++)
-        ((__global $S<real> *)(to + starts[l / PARTS]))[l % PARTS] = v.part[l % PARTS][l / PARTS];
-}
 
 KERNEL $name($arguments) {
     $offsets

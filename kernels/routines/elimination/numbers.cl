@@ -1,8 +1,9 @@
-// The arithmetic of elimination, alike for real and complex numbers, and for one matrix or one in each lane.
+// The arithmetic of elimination and rotations, alike for real and complex numbers, and for one matrix or one in each lane.
 
 #define PIVOTS $pivots
 #define CHOLESKY $cholesky
 #define BLOCK $block
+#define PARTS (1 + $is_complex)
 #define EACH(i, first, stop) UNROLL for (int i = (first); i < (stop); i++)
 
 #if $in_lanes
@@ -26,6 +27,8 @@ INLINE number_t from_real(real_t x) { return number(x, 0); }
 INLINE real_t real_of(number_t z) { return z.re; }
 INLINE real_t size_of(number_t z) { return fabs(z.re) + fabs(z.im); }
 INLINE number_t conjugated(number_t z) { return number(z.re, -z.im); }
+INLINE number_t plus(number_t a, number_t b) { return number(a.re + b.re, a.im + b.im); }
+INLINE number_t times_real(number_t z, real_t x) { return number(z.re * x, z.im * x); }
 INLINE number_t over_real(number_t z, real_t x) { return number(z.re / x, z.im / x); }
 INLINE number_t either(mask_t mask, number_t a, number_t b) { return number(mask ? a.re : b.re, mask ? a.im : b.im); }
 INLINE number_t negated(number_t z) { return number(-z.re, -z.im); }
@@ -44,12 +47,32 @@ INLINE number_t from_real(real_t x) { return x; }
 INLINE real_t real_of(number_t x) { return x; }
 INLINE real_t size_of(number_t x) { return fabs(x); }
 INLINE number_t conjugated(number_t x) { return x; }
+INLINE number_t plus(number_t a, number_t b) { return a + b; }
+INLINE number_t times_real(number_t a, real_t b) { return a * b; }
 INLINE number_t over_real(number_t a, real_t b) { return a / b; }
 INLINE number_t either(mask_t mask, number_t a, number_t b) { return mask ? a : b; }
 INLINE number_t negated(number_t x) { return -x; }
 INLINE number_t less_product(number_t a, number_t b, number_t c) { return fma(-b, c, a); }
 INLINE number_t over(number_t a, number_t b) { return a / b; }
 #endif
+
+typedef union { number_t number; $S<real> part[PARTS][WIDTH]; } lanes_t;
+
+// The same element of each lane's matrix.
+INLINE number_t fetch(__global const $S *from, const index_t *starts) {
+    lanes_t v;
+    #pragma unroll
+    for (int l = 0; l < PARTS * WIDTH; l++)
+        v.part[l % PARTS][l / PARTS] = ((__global const $S<real> *)(from + starts[l / PARTS]))[l % PARTS];
+    return v.number;
+}
+
+INLINE void deposit(__global $S *to, const index_t *starts, number_t value) {
+    const lanes_t v = {value};
+    #pragma unroll
+    for (int l = 0; l < PARTS * WIDTH; l++)
+        ((__global $S<real> *)(to + starts[l / PARTS]))[l % PARTS] = v.part[l % PARTS][l / PARTS];
+}
 
 // A pivot of zero has only zeros below it. Leaving those as they are gives a determinant of zero, not NaN.
 INLINE number_t as_divisor(number_t pivot) { return either(size_of(pivot) == 0, from_real(1), pivot); }
