@@ -12,6 +12,9 @@ from ha_ndarray.runtime import pocl
 COMPUTE = "import ha_ndarray as ha; assert (ha.arange(5) * 3).tolist() == [0, 3, 6, 9, 12]\n"
 
 on_pocl = pytest.mark.skipif(not pocl.is_pocl(ha.default_device().cl_device), reason="needs PoCL")
+on_pocl_alone = pytest.mark.skipif(
+    not all(pocl.is_pocl(each.cl_device) for each in ha.devices()), reason="needs PoCL alone"
+)
 
 
 def python(*arguments, status=0, launcher=(), timeout=120, **variables):

@@ -7,7 +7,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from processes import COMPUTE, on_pocl, python
+from processes import COMPUTE, on_pocl_alone, python
 
 from ha_ndarray.runtime import disk_cache
 
@@ -107,11 +107,11 @@ def test_a_disk_that_fills_while_in_use(cache):
     python("-c", COMPUTE + fill + ANOTHER + COMPUTE, launcher=mounted(cache, "size=4m"), TMPDIR=str(cache))
 
 
-@on_pocl
+@on_pocl_alone
 def test_no_room_anywhere_is_a_clear_error(cache):
     limit = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))\n"
     for script in (limit + COMPUTE, COMPUTE + limit + ANOTHER):
-        assert "set TMPDIR" in python("-c", script, status=1, HA_DEVICE="")
+        assert "set TMPDIR" in python("-c", script, status=1)
 
 
 def test_folders_deleted_while_in_use(cache):

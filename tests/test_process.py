@@ -4,7 +4,7 @@ import importlib.util
 from types import SimpleNamespace
 
 import pytest
-from processes import COMPUTE, python
+from processes import COMPUTE, on_pocl_alone, python
 
 import ha_ndarray as ha
 from ha_ndarray.runtime import discovery, pocl
@@ -49,7 +49,7 @@ def test_device_choice():
     assert python("-c", script, HA_DEVICE=last.name[2:].upper()) == last.name
 
 
-@pytest.mark.skipif(not all(pocl.is_pocl(device.cl_device) for device in ha.devices()), reason="needs PoCL alone")
+@on_pocl_alone
 def test_no_runtime_names_the_command_that_installs_one():
     for arguments in (["-c", COMPUTE], ["-m", "ha_ndarray"]):
         assert "pip install pocl-binary-distribution" in python(*arguments, status=1, POCL_DEVICES="none")
