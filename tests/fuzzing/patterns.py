@@ -148,7 +148,7 @@ _TABLES = [
     choose: {{x(family=range(-1, 3), dtype="int64")}}, [{{y}}, {{y}}, {{y}}] {_MODE}
     compress: a={{x}}, axis={{axis}}, condition={{array((small(0, length),))}}
     extract: {{x}}, {{like}}
-    select: [{{x(dtype="bool")}}, {{mask}}], [{{y}}, {{y}}] | default={{scalar}}
+    select: [{{x(dtype="bool")}}, {{mask}}], [{{like}}, {{array(broadcastable(shape))}}] | default={{scalar}}
     piecewise: {{x(family="finite")}}, [{{array(shape, dtype="bool")}}], [lambda v: v + v, {{small(0, 3)}}]
     getitem: ={{x}}[{{key}}]
     setitem: !{{target}}[{{key}}] = {{scalar}}
@@ -182,7 +182,8 @@ _TABLES = [
         ={_DRAW}{{parameter}}, {{draw_size}}))
     uniform normal lognormal laplace gumbel logistic gamma beta: ={_DRAW}{{parameter}}, {{parameter}}, {{draw_size}}))
     binomial: ={_DRAW}{{array(few, range(-1, 40), "int64")}}, {{parameter}}, {{draw_size}}))
-    integers: ={_DRAW}{{small(-2, 3)}}, {{one(None, 1, 256, [4, 9])}}, {{draw_size}}, {{dtype}}, {{flag}}))
+    integers: ={_DRAW}{{small(-2, 3)}}, {{one(None, 1, 256)}}, {{draw_size}}, {{dtype}}, {{flag}}))
+    integers: ={_DRAW}{{small(-2, 5)}}, [4, 9], {{one(None, 2, (3, 2), 3)}}, {{dtype}}))
     choice: ={_DRAW}{{x(1, 2)}}, {{draw_size}}, {{flag}}, axis={{axis}}))
     choice: ={_DRAW}{{small(0, 3)}}, {{draw_size}}, {{flag}}, {{one(None, [0.5, 0.5], [0, 1], [1, 1, -1])}}))
     permutation: ={_DRAW}{{x(1, 2, 3)}}, {{axis}}))
