@@ -13,7 +13,7 @@ from .routine import Routine, Workspace
 
 FEWEST_MATRICES = 128  # fewer do not repay a program's build
 LARGEST_SIZE = 16
-UNROLLED_BYTES = 1024  # of a matrix and its vectors that a GPU's thread keeps in registers
+UNROLLED_NUMBERS = 128  # real ones, that a GPU's thread keeps in registers; more take seconds to build
 MOST_SWEEPS = 30  # about ten are enough
 
 _SECONDS_PER_TERM = 2e-9
@@ -54,7 +54,7 @@ class Jacobi(Routine):
             eigenvalues=self.eigenvalues,
             hermitian=self.hermitian,
             vectors=self.vectors,
-            unrolled=target.gpu_shape and elements * a.dtype.itemsize <= UNROLLED_BYTES,
+            unrolled=target.gpu_shape and elements * (1 + (a.dtype.kind == "c")) <= UNROLLED_NUMBERS,
             most_sweeps=MOST_SWEEPS,
             epsilon=float(limits.eps),
             tiny=float(limits.smallest_normal),
