@@ -164,9 +164,17 @@ def transforms(xp, given):
 @case
 def draws(xp, given):
     """A stream does not depend on how many are drawn, so this compares two launches of ours."""
-    count = 37 if xp is ha else 64
-    drawn = ha.random.default_rng(0).standard_normal(count, dtype=given.real)
-    yield drawn if xp is ha else drawn.numpy()[:37]
+    count, rng = 37 if xp is ha else 64, ha.random.default_rng
+    results = [rng(0).standard_normal(count, given.real), rng(0).standard_gamma(0.7, count, given.real)]
+    if given.real == "float64":
+        results += [rng(0).poisson(30, count), rng(0).binomial(100, 0.25, count)]
+    yield tuple(drawn if xp is ha else drawn.numpy()[:37] for drawn in results)
+
+
+@case
+def windows(xp, given):
+    if given.real == "float64":
+        yield xp.kaiser(13, 9.5)
 
 
 def check(name, real):

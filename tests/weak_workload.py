@@ -43,16 +43,13 @@ xp.geomspace(1, 9.5, 5, dtype=v.dtype); xp.eye(3, dtype=v.dtype); xp.tri(3, dtyp
 xp.asarray([1.5, 2], v.dtype); xp.linspace(0, 1, 11); xp.hanning(9); xp.fft.fftfreq(8); xp.unravel_index(at, (5, 5))
 xp.tril_indices(4)
 """
-# NumPy takes doubles on the way to these results, so they may be refused too.
-THROUGH_DOUBLES = {
-    "float32": "",
-    "int32": """
+# NumPy takes doubles on the way from integers to these results, so they may be refused too.
+THROUGH_DOUBLES = """
 xp.unwrap(v, period=7); xp.searchsorted(xp.sort(v), 0.3)
 xp.digitize(v, [-1.5, 0.1]); xp.linalg.matrix_rank(s); xp.round(v, -1)
 xp.isclose(v, v[::-1]); xp.isclose(v, 1.5); xp.pad(a, 2, "mean"); xp.pad(v, 3, "median")
 xp.logspace(0, 2.1, 5, dtype=v.dtype); xp.geomspace(1, 9.5, 5, dtype=v.dtype)
-""",
-}
+"""
 
 
 def _calls(text):
@@ -80,6 +77,7 @@ def _draws(dtype):
         yield rng.random(count, dtype), 0.5, 0.29
         yield rng.standard_normal(count, dtype), 0, 1
         yield rng.standard_exponential(count, dtype), 1, 1
+        yield rng.standard_gamma(4, count, dtype), 4, 2
 
 
 def faults(dtype):
@@ -93,8 +91,7 @@ def faults(dtype):
             for mine, theirs in zip(_evaluate(call, ha, dtype), want, strict=True):
                 assert_close(mine, theirs, epsilons=64)
         except (TypeError, AssertionError) as error:
-            has_doubles = call in _calls(THROUGH_DOUBLES[dtype]) or any(
-                np.asarray(each).dtype.char in "dD" for each in want
-            )
+            has_doubles = any(np.asarray(each).dtype.char in "dD" for each in want)
+            has_doubles |= dtype == "int32" and call in _calls(THROUGH_DOUBLES)
             if not (has_doubles and isinstance(error, TypeError) and "float64" in str(error)):
                 yield f"{call} of {dtype}: {error!r}"
