@@ -84,6 +84,11 @@ def take(window: Window, indices: Any, axis: int | None, mode: str = "raise") ->
         window = views.reshape(window, -1)
     axis = normalize_axis_index(0 if axis is None else operator.index(axis), len(window.layout.shape))
     index = bounded_index(indices, window.layout.shape[axis], mode, window.storage.device)
+    shape = window.layout.shape
+    if 0 in shape[:axis]:  # there is no row to take from, so NumPy checks no index
+        return nodes.full(
+            (*shape[:axis], *index.shape, *shape[axis + 1 :]), 0, writes.dtype_of(window), window.storage.device
+        )
     return gather(window, (*(slice(None),) * axis, index))
 
 

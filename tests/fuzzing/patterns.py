@@ -84,7 +84,8 @@ _TABLES = [
     nan_to_num: {{x}} | nan={{small(-2, 2)}} | posinf=7 | neginf=-7.5 | copy={{flag}}
     astype: {{x}}, {{dtype}} | copy={{flag}}
     view: ={{x(family="finite")}}.view({{same_size_dtype}})
-    array asarray asanyarray: {{y(x)}} | dtype={{dtype}} {_ORDER}
+    array: {{y(x)}} | dtype={{dtype}}
+    array asarray asanyarray: {{x}} | dtype={{dtype}} {_ORDER}
     array: [{{x}}, {{like}}] | dtype={{dtype}} | ndmin={{small(0, 4)}}
     ascontiguousarray asfortranarray: {{x}} | dtype={{dtype}}
     copy ravel: {{x}} {_ORDER}
