@@ -14,6 +14,7 @@ from .graph import Node
 from .lowering import nodes
 from .lowering.fourier import check_norm, transform
 from .lowering.operands import as_node
+from .lowering.remembering import remembered
 from .ndarray import Array, deliver, wrap
 
 __all__ = [
@@ -111,6 +112,7 @@ def irfft2(a: Any, s: Any = None, axes: Any = (-2, -1), norm: str | None = None,
     return irfftn(a, s, axes, norm, out)
 
 
+@remembered
 def fftfreq(n: int, d: Any = 1.0, device: Any = None, *, dtype: Any = None) -> Array:
     """The frequency of each element of `fft`, for `n` samples that are `d` apart."""
     n = _sample_count(n)
@@ -118,17 +120,20 @@ def fftfreq(n: int, d: Any = 1.0, device: Any = None, *, dtype: Any = None) -> A
     return _frequencies(where(cycles < (n + 1) // 2, cycles, cycles - n), n * d, dtype)
 
 
+@remembered
 def rfftfreq(n: int, d: Any = 1.0, device: Any = None, *, dtype: Any = None) -> Array:
     """The frequency of each element of `rfft`."""
     n = _sample_count(n)
     return _frequencies(arange(n // 2 + 1, device=device), n * d, dtype)
 
 
+@remembered
 def fftshift(x: Any, axes: Any = None) -> Array:
     """Move frequency zero to the middle."""
     return _shifted(wrap(as_node(x)), axes, 1)
 
 
+@remembered
 def ifftshift(x: Any, axes: Any = None) -> Array:
     """The inverse of `fftshift`."""
     return _shifted(wrap(as_node(x)), axes, -1)

@@ -42,6 +42,7 @@ from .lowering import (
 )
 from .lowering.nodes import SCALAR_TYPES, dual, dual_scalar, full, unary
 from .lowering.operands import as_nodes, read
+from .lowering.remembering import remembered
 from .ops import Op
 from .runtime import discovery
 from .runtime.device import Device
@@ -506,6 +507,7 @@ class Array(Cell):
         """The arithmetic mean."""
         return deliver_reduced(statistics.mean(read(self), axis, dtype, keepdims, where), out)
 
+    @remembered
     def var(
         self,
         axis: Any = None,
@@ -520,6 +522,7 @@ class Array(Cell):
         """The variance."""
         return deliver_reduced(statistics.variance(read(self), axis, dtype, ddof, keepdims, where, mean), out)
 
+    @remembered
     def std(
         self,
         axis: Any = None,
@@ -598,6 +601,7 @@ class Array(Cell):
 
     # Products
 
+    @remembered
     def dot(self, b: Any, out: Any = None) -> "Array":
         """NumPy's `dot` of this array and `b`."""
         result = contraction.dot(*as_nodes(self, b))
@@ -606,6 +610,7 @@ class Array(Cell):
         contraction.write_dot(out, result)
         return out
 
+    @remembered
     def __matmul__(self, other: Any) -> "Array":
         if type(other) is Array:
             return wrap(products.matmul(read(self), read(other)))
@@ -622,6 +627,7 @@ class Array(Cell):
 
     # Elementwise methods and operators
 
+    @remembered
     def clip(self, min: Any = None, max: Any = None, out: Any = None, **options: Any) -> "Array":
         """Limit the values to a range. Either bound may be None."""
         return wrap_results(ufuncs.clip(self, min, max, out, **options))

@@ -115,8 +115,9 @@ hypot = _ufunc(np.hypot, _SERIES)
 gcd = _ufunc(np.gcd, _HEAVY)
 lcm = _ufunc(np.lcm, _HEAVY)
 heaviside = _ufunc(np.heaviside, _CHEAP, float="a == 0 ? b : a > 0 ? ($T)1 : a < 0 ? ($T)0 : a")
-maximum = _ufunc(np.maximum, bool="a | b", integer="a > b ? a : b", float="a != a ? a : a > b ? a : b")
-minimum = _ufunc(np.minimum, bool="a & b", integer="a < b ? a : b", float="a != a ? a : a < b ? a : b")
+# With a plain `a` for NaN, compilers merge the two choices and lose the CPU's one instruction for the second.
+maximum = _ufunc(np.maximum, bool="a | b", integer="a > b ? a : b", float="a != a ? a + a : a > b ? a : b")
+minimum = _ufunc(np.minimum, bool="a & b", integer="a < b ? a : b", float="a != a ? a + a : a < b ? a : b")
 fmax = _ufunc(np.fmax, bool="a | b", integer="a > b ? a : b", float="(a > b) | (b != b) ? a : b")
 fmin = _ufunc(np.fmin, bool="a & b", integer="a < b ? a : b", float="(a < b) | (b != b) ? a : b")
 
@@ -235,8 +236,20 @@ binomial = _row("binomial", 4, _unchanged, _ATTEMPTS)
 where = _row("where", 3, _unchanged, any="$choose(c, a, b)")
 
 # Whether `a` takes the place of `b` in argmax and argmin, where NaN beats every number.
-beats_max = _row("beats_max", 2, _to_boolean, any="$boolean($less(b, a) | ($has_nan(a) & ~$has_nan(b)))")
-beats_min = _row("beats_min", 2, _to_boolean, any="$boolean($less(a, b) | ($has_nan(a) & ~$has_nan(b)))")
+beats_max = _row(
+    "beats_max",
+    2,
+    _to_boolean,
+    float="$boolean(~(a <= b) & (b == b))",
+    any="$boolean($less(b, a) | ($has_nan(a) & ~$has_nan(b)))",
+)
+beats_min = _row(
+    "beats_min",
+    2,
+    _to_boolean,
+    float="$boolean(~(a >= b) & (b == b))",
+    any="$boolean($less(a, b) | ($has_nan(a) & ~$has_nan(b)))",
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -15,9 +15,11 @@ from .api.searching import where
 from .api.signals import convolve
 from .linalg import eigvals, inv, lstsq, norm
 from .lowering.operands import as_node, device_among
+from .lowering.remembering import remembered
 from .ndarray import Array, as_arrays, wrap
 
 
+@remembered
 def polyval(p: Any, x: Any) -> Array:
     """The polynomial's value at `x`, by Horner's rule."""
     at = wrap(as_node(x, device_among((p,))))
@@ -65,11 +67,13 @@ def _aligned(*polynomials: Any) -> list[Array]:
     return [pad(each, (max(map(len, vectors)) - len(each), 0)) for each in vectors]
 
 
+@remembered
 def polyadd(a1: Any, a2: Any) -> Array:
     """The sum of two polynomials."""
     return operator.add(*_aligned(a1, a2))
 
 
+@remembered
 def polysub(a1: Any, a2: Any) -> Array:
     """The difference of two polynomials."""
     return operator.sub(*_aligned(a1, a2))
@@ -82,6 +86,7 @@ def polymul(a1: Any, a2: Any) -> Array:
     return convolve(first, second)
 
 
+@remembered
 def polyder(p: Any, m: int = 1) -> Array:
     """The `m`-th derivative."""
     result = asarray(p)

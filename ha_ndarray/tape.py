@@ -30,6 +30,18 @@ def walk(roots: Sequence[Node]) -> tuple[list[Node], Wiring]:
     return nodes, tuple(wiring)
 
 
+def inputs_first(roots: list[Node]) -> list[Node]:
+    """The nodes of `walk`, each after those that it reads."""
+    ordered: dict[Node, None] = {}
+    stack = roots[::-1]
+    while stack:
+        if waiting := [child for child in stack[-1].inputs if child not in ordered]:
+            stack += reversed(waiting)
+        else:
+            ordered[stack.pop()] = None
+    return list(ordered)
+
+
 def unwire(wiring: Wiring) -> tuple[list[Form], list[tuple[int, ...]]]:
     """The form and the input positions of each node."""
     forms: list[Form] = []

@@ -1,10 +1,11 @@
 // The CPU shape: each work-item is alone in its group, and loops over a tile with SIMD vectors.
 
-// PoCL compiles a kernel three times over, but a function that it calls only once.
-static __attribute__((noinline)) void run_tile(
+OUTLINED run_tile(
     const index_t item,
-    $arguments
+    const parameters *given,
+    $pointers
 ) {
+    const parameters p = *given;
     const index_t top = item / p.column_tiles * p.tile_rows, bottom = LESSER(top + p.tile_rows, p.rows);
     const index_t first = item % p.column_tiles * p.tile_columns;
     const index_t stop = LESSER(first + p.tile_columns, $columns);
@@ -18,5 +19,5 @@ KERNEL $name(
     $arguments
 ) {
     MAP_CONSTANTS;
-    run_tile(get_global_id(0), $buffers, p);
+    run_tile(get_global_id(0), &p, $buffers);
 }

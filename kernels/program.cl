@@ -12,6 +12,9 @@ $extensions
 #define KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1))) void
 #endif
 #define INLINE static inline __attribute__((always_inline))
+// PoCL compiles a kernel three times over, but a function that it calls only once. Such a function copies the
+// parameters, or they would be read again after every store.
+#define OUTLINED static __attribute__((noinline)) void
 // KEEP_LOOP is for rarely run loops, which would otherwise be a third of the build time.
 #if !GPU_SHAPE && (defined(__x86_64__) || defined(__aarch64__))
 #define KEEP_LOOP _Pragma("clang loop unroll(disable) vectorize(disable)")

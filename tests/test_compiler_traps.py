@@ -7,6 +7,7 @@ import functools
 
 import numpy as np
 import pytest
+from conftest import gpu_shaped_device
 from support import assert_close, assert_same, launches, sample
 
 import ha_ndarray as ha
@@ -77,3 +78,10 @@ def test_no_private_array_grows_with_the_data():
 def test_an_op_may_have_the_name_of_a_builtin_or_a_keyword(name):
     a = sample(37, "float32")
     assert_same(ha.custom_op("x", "x + x", name=name)(a), a + a)
+
+
+def test_a_group_that_the_kernel_cannot_have_is_refused_before_any_launch():
+    if ha.default_device().target.nvidia:
+        pytest.skip("NVIDIA's limit for a kernel cannot be trusted")
+    with pytest.raises(ha.DeviceError, match="groups of 16384"):
+        (ha.ones(3, device=gpu_shaped_device(group_size=16384)) + 1).eval()

@@ -7,7 +7,7 @@ import ha_ndarray
 
 PACKAGE = Path(ha_ndarray.__file__).parent
 LAYERS = [
-    {"dtypes", "layout", "target"},
+    {"dtypes", "layout", "target", "threads"},
     {"ops", "traced"},
     {"graph"},
     {"tape"},

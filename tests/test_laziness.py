@@ -83,6 +83,13 @@ def test_an_array_that_a_loop_reads_in_parts_is_computed_once():
     np.testing.assert_allclose(x[1:].numpy(), np.sin(np.arange(1.0, 1000)) ** 4)
 
 
+def test_a_large_draw_that_is_used_twice_is_stored():
+    x = ha.random.default_rng(0).normal(size=200_000)
+    mean, greatest = float(x.mean()), float(x.max())
+    assert not ha.explain(x).steps
+    assert (mean, greatest) == (pytest.approx(x.numpy().mean()), x.numpy().max())
+
+
 def test_updating_part_of_a_pending_array_takes_no_temporary():
     x = ha.arange(1000.0).eval()
     y = 2 * x

@@ -144,3 +144,14 @@ else:
     work()
 """
     assert "'spawn'" in python("-W", "ignore", "-c", BUSY_DAEMON + script)
+
+
+def test_a_thread_that_outlives_the_main_one_can_sort():
+    code = """
+import threading, ha_ndarray as ha
+def late():
+    threading.main_thread().join()
+    print(ha.sort(ha.arange(600_000)[::-1])[:3].tolist())
+threading.Thread(target=late).start()
+"""
+    assert python("-c", code) == "[0, 1, 2]"

@@ -102,6 +102,8 @@ def measure(case, peer, ours, peer_operands, our_operands):
     mine = bind(case, ours, our_operands)
     got = _samples(ours, mine())
     del result
+    if case.name in calls.IN_PLACE:
+        mine()  # its first call also made a copy, with another program
     agrees = all(
         shape == other and (case.name.startswith(calls.UNDETERMINED) or agree(values, wanted))
         for (shape, values), (other, wanted) in zip(got, expected, strict=False)

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..lowering.operands import as_node
+from ..lowering.remembering import remembered
 from ..ndarray import Array, as_arrays, wrap
 from .creation import asarray
 from .elementwise import isnan
@@ -71,6 +72,7 @@ def _derivative(values: Array, spacing: Any, axis: int, edge_order: int) -> Arra
     return concatenate(parts, axis, dtype=values.dtype)
 
 
+@remembered
 def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Array:
     """The integral along an axis by the trapezoid rule, for samples at `x` or else `dx` apart."""
     values, *coordinates = as_arrays(y) if x is None else as_arrays(y, x)
@@ -80,6 +82,7 @@ def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Array:
     return (dx * (along(values, position, np.s_[1:]) + along(values, position, np.s_[:-1])) / 2.0).sum(axis)
 
 
+@remembered
 def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Array:
     """The differences of the flattened array's neighbours, between `to_begin` and `to_end`."""
     values = wrap(as_node(ary)).ravel()
@@ -102,6 +105,7 @@ def unwrap(p: Any, discont: Any = None, axis: int = -1, *, period: Any = math.ta
     return concatenate(parts, axis, dtype=shortest.dtype, casting="unsafe")
 
 
+@remembered
 def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period: Any = None) -> Array:
     """Linear interpolation at `x` between the points (`xp`, `fp`), whose `xp` rise."""
     at, knots, heights = as_arrays(x, xp, fp)

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..lowering import elementwise, flat, nodes, writes
 from ..lowering.operands import as_node, device_among
+from ..lowering.remembering import remembered
 from ..ndarray import Array, as_arrays, destination, wrap, wrap_new
 from .creation import asarray, zeros_like
 from .data_types import isscalar
@@ -102,6 +103,7 @@ def _mask_and_values(a: Array, mask: Any, values: Any) -> tuple[Array, Array]:
     return chosen.reshape(a.shape), asarray(values, a.dtype, device=a.device)
 
 
+@remembered
 def nan_to_num(x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Array:
     """Replace NaN, and each infinity, by default with the greatest finite number of its sign."""
     values = asarray(x, copy=copy or None)

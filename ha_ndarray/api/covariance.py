@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ..lowering.remembering import remembered
 from ..ndarray import Array, as_arrays
 from .creation import array, asarray
 from .elementwise import maximum, sqrt
@@ -12,6 +13,7 @@ from .joining import concatenate
 from .statistics import average
 
 
+@remembered
 def cov(
     m: Any,
     y: Any = None,
@@ -59,6 +61,7 @@ def _weights(given: Any, rows: Array) -> Any:
     return weights
 
 
+@remembered
 def corrcoef(x: Any, y: Any = None, rowvar: bool = True, *, dtype: Any = None) -> Array:
     """Pearson's correlation of variables that are rows, or else columns."""
     covariance = cov(x, y, rowvar, dtype=dtype)

@@ -13,6 +13,7 @@ from ..engine.cells import is_scalar, new_window, window_of
 from ..lowering import creation, elementwise, joining, nodes, views
 from ..lowering.creation import dtype_or, in_order
 from ..lowering.operands import device_among, read
+from ..lowering.remembering import remembered
 from ..ndarray import Array, relaid, wrap, wrap_new
 from ..runtime import discovery
 
@@ -88,21 +89,25 @@ def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> A
     return asarray(values, device=device, copy=copy)
 
 
+@remembered
 def full(shape: Any, fill_value: Any, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
     """An array filled with `fill_value`."""
     return wrap_new(in_order(creation.full(shape, fill_value, dtype, device), views.check_order(order, "CF")))
 
 
+@remembered
 def zeros(shape: Any, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
     """An array of zeros."""
     return full(shape, 0, dtype_or(dtype, float), order, device=device)
 
 
+@remembered
 def ones(shape: Any, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
     """An array of ones."""
     return full(shape, 1, dtype_or(dtype, float), order, device=device)
 
 
+@remembered
 def empty(shape: Any, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
     """An array whose values are not specified."""
     return zeros(shape, dtype, order, device=device)
@@ -127,6 +132,7 @@ def full_like(
     return wrap_new(in_order(node, order))
 
 
+@remembered
 def zeros_like(
     a: Any, dtype: Any = None, order: str = "K", subok: bool = True, shape: Any = None, *, device: Any = None
 ) -> Array:
@@ -134,6 +140,7 @@ def zeros_like(
     return full_like(a, 0, dtype, order, shape=shape, device=device)
 
 
+@remembered
 def ones_like(
     a: Any, dtype: Any = None, order: str = "K", subok: bool = True, shape: Any = None, *, device: Any = None
 ) -> Array:
@@ -141,6 +148,7 @@ def ones_like(
     return full_like(a, 1, dtype, order, shape=shape, device=device)
 
 
+@remembered
 def empty_like(
     prototype: Any, /, dtype: Any = None, order: str = "K", subok: bool = True, shape: Any = None, *, device: Any = None
 ) -> Array:
@@ -148,11 +156,13 @@ def empty_like(
     return zeros_like(prototype, dtype, order, shape=shape, device=device)
 
 
+@remembered
 def arange(start: Any = 0, stop: Any = None, step: Any = 1, dtype: Any = None, *, device: Any = None) -> Array:
     """Values from `start` up to `stop`, `step` apart; with one argument, from 0 up to it."""
     return wrap(creation.arange(start, stop, step, dtype, device))
 
 
+@remembered
 def linspace(
     start: Any,
     stop: Any,
@@ -170,6 +180,7 @@ def linspace(
     return (samples, asarray(step, device=node.device) if np.ndim(step) else step) if retstep else samples
 
 
+@remembered
 def logspace(
     start: Any,
     stop: Any,
@@ -190,6 +201,7 @@ def logspace(
     )
 
 
+@remembered
 def geomspace(
     start: Any, stop: Any, num: int = 50, endpoint: bool = True, dtype: Any = None, axis: int = 0, *, device: Any = None
 ) -> Array:
@@ -221,6 +233,7 @@ def _spaced(samples: Array, dtype: Any, axis: int) -> Array:
     return relaid(window_of(asarray(samples, dtype)), views.move_axes, 0, axis) if axis else asarray(samples, dtype)
 
 
+@remembered
 def eye(N: int, M: int | None = None, k: int = 0, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
     """A matrix with ones on its `k`-th diagonal and zeros elsewhere."""
     distance = creation.diagonal_distance(N, N if M is None else M, discovery.find(device))
@@ -228,12 +241,14 @@ def eye(N: int, M: int | None = None, k: int = 0, dtype: Any = None, order: str 
     return wrap(in_order(ones, views.check_order(order, "CF")))
 
 
+@remembered
 def tri(N: int, M: int | None = None, k: int = 0, dtype: Any = None, *, device: Any = None) -> Array:
     """A matrix with ones at and below its `k`-th diagonal and zeros elsewhere."""
     distance = creation.diagonal_distance(N, N if M is None else M, discovery.find(device))
     return wrap(nodes.cast(nodes.dual_scalar(ops.less_equal, distance, operator.index(k)), dtype_or(dtype, float)))
 
 
+@remembered
 def identity(n: int, dtype: Any = None, *, device: Any = None) -> Array:
     """The identity matrix."""
     return eye(n, dtype=dtype, device=device)

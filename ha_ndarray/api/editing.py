@@ -7,6 +7,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..lowering import flat
 from ..lowering.operands import as_node
+from ..lowering.remembering import remembered
 from ..lowering.views import as_shape
 from ..ndarray import Array, wrap, wrap_new
 from .creation import arange, array, asarray, ones
@@ -69,6 +70,7 @@ def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Array:
     return concatenate((a, new), axis).take(sources, axis, mode="clip")
 
 
+@remembered
 def resize(a: Any, new_shape: Any) -> Array:
     """The elements, cut short or repeated to fill a new shape."""
     return wrap_new(flat.cycled(as_node(a), np.broadcast_shapes(as_shape(new_shape))))

@@ -9,6 +9,7 @@ import numpy as np
 from .. import ops
 from ..lowering import elementwise, nodes, ufuncs
 from ..lowering.operands import as_node, as_window
+from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver, wrap, wrap_results
 from .ufunc import Ufunc
 
@@ -114,6 +115,7 @@ def logn(base: Any, x: Any, /, *, out: Any = None) -> Array:
     return deliver(nodes.dual(ops.divide, nodes.unary(ops.log, numbers), nodes.unary(ops.log, bases)), out, "logn")
 
 
+@remembered
 def clip(
     a: Any, min: Any = None, max: Any = None, out: Any = None, *, a_min: Any = None, a_max: Any = None, **options: Any
 ) -> Array:
@@ -157,6 +159,7 @@ def imag(val: Any) -> Array:
     return wrap(as_window(val)).imag
 
 
+@remembered
 def angle(z: Any, deg: bool = False) -> Array:
     """The argument of each complex number, in radians or degrees."""
     node = as_node(z)

@@ -8,6 +8,7 @@ import numpy as np
 from .. import ops
 from ..lowering import elementwise, reductions
 from ..lowering.operands import as_node, device_among
+from ..lowering.remembering import remembered
 from ..ndarray import Array, as_arrays, deliver_reduced, wrap
 from .elementwise import absolute, equal, imag, isfinite, isnan
 
@@ -22,6 +23,7 @@ def any(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, *, wh
     return deliver_reduced(reductions.truth(ops.SUM, as_node(a), axis, keepdims, where), out)
 
 
+@remembered
 def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Array:
     """Where `abs(a - b) <= atol + rtol * abs(b)`; infinities are close only to themselves."""
     x, y = map(wrap, elementwise.promoted(a, b, 1.0, device=device_among((rtol, atol)))[:2])
@@ -59,11 +61,13 @@ def _is_numeric(value: Any) -> bool:
         return False
 
 
+@remembered
 def isposinf(x: Any, out: Any = None) -> Array:
     """Where the values are positive infinity."""
     return equal(_real_numbers(x), math.inf, out=out)
 
 
+@remembered
 def isneginf(x: Any, out: Any = None) -> Array:
     """Where the values are negative infinity."""
     return equal(_real_numbers(x), -math.inf, out=out)

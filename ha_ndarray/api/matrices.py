@@ -7,6 +7,7 @@ import numpy as np
 
 from ..lowering.creation import diagonal_distance
 from ..lowering.operands import as_node, as_nodes, as_window, as_windows
+from ..lowering.remembering import remembered
 from ..lowering.views import as_shape
 from ..ndarray import Array, as_arrays, wrap
 from .creation import arange, full, tri, zeros
@@ -25,6 +26,7 @@ def _triangle(x: Array, k: int) -> tuple[Array, Array]:
     return tri(rows, columns, k, bool, device=x.device), zeros((), x.dtype, device=x.device)
 
 
+@remembered
 def tril(m: Any, k: int = 0) -> Array:
     """The matrices with zeros above the `k`-th diagonal."""
     m = wrap(as_node(m))
@@ -32,6 +34,7 @@ def tril(m: Any, k: int = 0) -> Array:
     return where(below, m, zero)
 
 
+@remembered
 def triu(m: Any, k: int = 0) -> Array:
     """The matrices with zeros below the `k`-th diagonal."""
     m = wrap(as_node(m))
@@ -39,6 +42,7 @@ def triu(m: Any, k: int = 0) -> Array:
     return where(below, zero, m)
 
 
+@remembered
 def diag(v: Any, k: int = 0) -> Array:
     """A view of a matrix's `k`-th diagonal, or the matrix that has a vector there."""
     x = wrap(as_window(v))
@@ -51,11 +55,13 @@ def diag(v: Any, k: int = 0) -> Array:
     return where(wrap(diagonal_distance(size, size, x.device)) == k, by_column, zeros((), x.dtype, device=x.device))
 
 
+@remembered
 def diagflat(v: Any, k: int = 0) -> Array:
     """The matrix that has the flattened array on its `k`-th diagonal."""
     return diag(wrap(as_node(v)).ravel(), k)
 
 
+@remembered
 def vander(x: Any, N: int | None = None, increasing: bool = False) -> Array:
     """The matrix whose columns are `N` powers of a vector, by default falling to the zeroth."""
     base = wrap(as_node(x))
@@ -68,6 +74,7 @@ def vander(x: Any, N: int | None = None, increasing: bool = False) -> Array:
     return factors.cumprod(1) if increasing else factors.cumprod(1)[:, ::-1].copy()
 
 
+@remembered
 def kron(a: Any, b: Any) -> Array:
     """The Kronecker product: a block for each element of `a`, which is that element times `b`."""
     left, right = as_arrays(a, b)
@@ -78,17 +85,20 @@ def kron(a: Any, b: Any) -> Array:
     return wrap(as_node((spread * repeated).reshape(tuple(map(operator.mul, blocks, cells)))))
 
 
+@remembered
 def outer(a: Any, b: Any, out: Any = None) -> Array:
     """The product of each element of one flattened array with each of another."""
     rows, columns = map(wrap, as_nodes(a, b))
     return multiply(rows.reshape(rows.size, 1), columns.reshape(columns.size), out=out)
 
 
+@remembered
 def trace(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None) -> Array:
     """The sum along a diagonal."""
     return wrap(as_node(a)).trace(offset, axis1, axis2, dtype, out)
 
 
+@remembered
 def cross(a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None) -> Array:
     """The cross products of vectors. Those with two components lie in the plane, and two such give only z."""
     if axis is not None:

@@ -7,6 +7,7 @@ import numpy as np
 from ..engine.cells import window_of
 from ..lowering import nodes, rearranging
 from ..lowering.operands import as_node
+from ..lowering.remembering import remembered
 from ..ndarray import Array, wrap, wrap_new
 from . import statistics
 from .creation import full, linspace
@@ -35,6 +36,7 @@ _OPTIONS = {
 _Pairs = list[list[Any]]
 
 
+@remembered
 def pad(array: Any, pad_width: Any, mode: str = "constant", **options: Any) -> Array:
     """The array with `pad_width` elements added before and after along each axis, in any of NumPy's named modes."""
     x = wrap_new(as_node(array))

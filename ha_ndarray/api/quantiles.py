@@ -11,15 +11,18 @@ from ..lowering import scans, statistics
 from ..lowering.operands import as_node, device_among
 from ..lowering.order_statistics import Samples
 from ..lowering.quantile_methods import METHODS
+from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver_reduced, wrap
 from .searching import where
 
 
+@remembered
 def median(a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False) -> Array:
     """The middle value, or the mean of the middle two; NaN if there is one."""
     return deliver_reduced(_median(Samples(as_node(a), axis, keepdims, skip_nans=False)), out)
 
 
+@remembered
 def nanmedian(
     a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False
 ) -> Array:
@@ -27,6 +30,7 @@ def nanmedian(
     return deliver_reduced(_median(Samples(as_node(a), axis, keepdims, skip_nans=True)), out)
 
 
+@remembered
 def quantile(
     a: Any,
     q: Any,
@@ -42,6 +46,7 @@ def quantile(
     return deliver_reduced(_quantile(a, q, 1, axis, method, keepdims, weights, skip_nans=False), out)
 
 
+@remembered
 def percentile(
     a: Any,
     q: Any,
@@ -57,6 +62,7 @@ def percentile(
     return deliver_reduced(_quantile(a, q, 100, axis, method, keepdims, weights, skip_nans=False), out)
 
 
+@remembered
 def nanquantile(
     a: Any,
     q: Any,
@@ -72,6 +78,7 @@ def nanquantile(
     return deliver_reduced(_quantile(a, q, 1, axis, method, keepdims, weights, skip_nans=True), out)
 
 
+@remembered
 def nanpercentile(
     a: Any,
     q: Any,

@@ -5,6 +5,7 @@ from typing import Any
 from .. import ops
 from ..lowering import scans
 from ..lowering.operands import as_node, device_among
+from ..lowering.remembering import remembered
 from ..lowering.statistics import without_nans
 from ..ndarray import Array, deliver_reduced, wrap
 
@@ -53,6 +54,7 @@ def cumulative_min(x: Any, /, *, axis: int | None = None, out: Any = None) -> Ar
     return _cumulative_extreme(ops.MIN, x, axis, out)
 
 
+@remembered
 def diff(a: Any, n: int = 1, axis: int = -1, prepend: Any = None, append: Any = None) -> Array:
     """The `n`-th differences of neighbours along an axis, after `prepend` and `append` have joined its ends."""
     node = as_node(a, device_among((prepend, append)))

@@ -7,6 +7,7 @@ from .. import ops
 from ..dtypes import FLOAT64
 from ..lowering import nodes
 from ..lowering.operands import as_node
+from ..lowering.remembering import remembered
 from ..ndarray import Array, as_arrays, wrap
 from ..runtime import discovery
 from .creation import zeros
@@ -22,6 +23,7 @@ def convolve(a: Any, v: Any, mode: str = "full") -> Array:
     return _slid(longer, shorter[::-1], mode)
 
 
+@remembered
 def correlate(a: Any, v: Any, mode: str = "valid") -> Array:
     """The cross-correlation of two vectors, with `v` conjugated. `mode` is 'full', 'same' or 'valid'."""
     signal, taps = _vectors(a, v)
@@ -50,6 +52,7 @@ def _slid(signal: Array, taps: Array, mode: str) -> Array:
     return products.sum(0, products.dtype)
 
 
+@remembered
 def sinc(x: Any) -> Array:
     """`sin(pi * x) / (pi * x)`, and 1 at zero."""
     angle = math.pi * wrap(as_node(x))

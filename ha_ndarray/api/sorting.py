@@ -4,9 +4,11 @@ from typing import Any
 
 from ..lowering import sorting
 from ..lowering.operands import as_node, as_nodes, comparable
+from ..lowering.remembering import remembered
 from ..ndarray import Array, wrap
 
 
+@remembered
 def sort(
     a: Any,
     axis: int | None = -1,
@@ -20,6 +22,7 @@ def sort(
     return wrap(sorting.sort(as_node(a), axis, descending, sorting.is_stable(kind, order, stable)))
 
 
+@remembered
 def argsort(
     a: Any,
     axis: int | None = -1,
@@ -34,18 +37,21 @@ def argsort(
     return wrap(sorting.argsort(as_node(a), axis, descending))
 
 
+@remembered
 def lexsort(keys: Any, axis: int = -1) -> Array:
     """The indices that sort by the last of the keys, then by the one before it, and so on."""
     columns = list(keys)
     return wrap(sorting.lexsort(as_nodes(*columns) if columns else [], axis))
 
 
+@remembered
 def partition(a: Any, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None) -> Array:
     """A copy with each `kth` element where a sort would put it, none greater before it and none less after."""
     sorting.check_selection(kind, order)
     return wrap(sorting.partition(as_node(a), kth, axis))
 
 
+@remembered
 def argpartition(a: Any, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None) -> Array:
     """Indices that partition an array."""
     sorting.check_selection(kind, order)

@@ -6,6 +6,7 @@ from .. import ops
 from ..lowering import reductions, statistics
 from ..lowering.nodes import dual
 from ..lowering.operands import as_node, as_nodes
+from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver_reduced, wrap
 
 
@@ -163,6 +164,7 @@ def nanmin(
     return deliver_reduced(statistics.nan_extreme(ops.MIN, as_node(a), axis, keepdims, initial, where), out)
 
 
+@remembered
 def nanmean(
     a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
 ) -> Array:
@@ -170,6 +172,7 @@ def nanmean(
     return deliver_reduced(statistics.nan_mean(as_node(a), axis, dtype, keepdims, where), out)
 
 
+@remembered
 def nanvar(
     a: Any,
     axis: Any = None,
@@ -191,6 +194,7 @@ def nanvar(
     )
 
 
+@remembered
 def nanstd(
     a: Any,
     axis: Any = None,

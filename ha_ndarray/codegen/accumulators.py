@@ -25,21 +25,29 @@ class Accumulation:
             states = [("$running_sum", self.state, "$start_sum()")]
         else:
             states = [("$T", self.state, f"${self.reduction.identity}()")]
-        states += [(f"$T<{dtype}>", f"{self.state}_at", f"$highest<{dtype}>()") for _, dtype in self.positions]
+        states += [(f"$T<{dtype}>", f"{self.state}_at", f"$zero<{dtype}>()") for _, dtype in self.positions]
         return [(self._expand(type_), name, self._expand(first)) for type_, name, first in states]
 
     def step(self) -> str:
         value = self.value
-        if self.positions:
-            return self._compete()
         if self.has_lanes:
             value = f"$choose($live_lanes<bool>(count), {value}, ${self.reduction.identity}())"
+        if self.positions:
+            return self._compete(value)
         if self.shared:
             # A GPU's lanes are separate registers: combining them first leaves one running state, not many.
             value = self._over_lanes(value, self.reduction.combine, self.dtype)
         if self.compensated:
             return self._expand(f"$add_to_sum(&{self.state}, {value});")
         return self._expand(f"{self.state} = {self._op(self.reduction.combine, self.dtype)}({value}, {self.state});")
+
+    def around_trips(self) -> tuple[str, str]:
+        """The lines before and after several unrolled steps, which then need not wait for the steps before them."""
+        if self.compensated or self.positions:
+            return "", ""
+        earlier, combine = f"{self.name}_earlier", self._op(self.reduction.combine, self.dtype)
+        before = f"const $T {earlier} = {self.state};\n{self.state} = ${self.reduction.identity}();"
+        return self._expand(before), f"{self.state} = {combine}({self.state}, {earlier});"
 
     def finish(self) -> str:
         total = f"$finish_sum(&{self.state})" if self.compensated else self.state
@@ -51,20 +59,21 @@ class Accumulation:
             position = f"$choose<{dtype}>({self._beats()}({total}, {self.state}), $highest<{dtype}>(), {position})"
         return self._expand(f"const $T<{dtype}> {self.name} = {self._combined(position, ops.minimum, dtype)};")
 
-    def _compete(self) -> str:
+    def _compete(self, value: str) -> str:
         position, dtype = self.positions[0]
-        wins_tie = f"{nodes.operation(self.library, ops.less, (dtype, dtype), BOOL)}({position}, {self.state}_at)"
-        if not self.ascending:  # otherwise only the first element meets a later position, the starting one
-            wins_tie = f"(~{self._beats()}({self.state}, {self.value}) & {wins_tie})"
+        wins = f"{self._beats()}(rival, {self.state})"
+        if not self.ascending:
+            earlier = f"{nodes.operation(self.library, ops.less, (dtype, dtype), BOOL)}({position}, {self.state}_at)"
+            live = " & $live_lanes<bool>(count)" * self.has_lanes
+            wins += f" | (~{self._beats()}({self.state}, rival) & {earlier}{live})"
         text = fill(
             "compete",
             best=self.state,
-            value=self.value,
+            value=value,
             position=position,
-            beats=self._beats(),
-            wins_tie=wins_tie,
+            wins=wins,
             choose_position=f"$choose<{dtype}>",
-            live=" & $live_lanes<bool>(count)" if self.has_lanes else "",
+            combine=self._op(self.reduction.combine, self.dtype),
         )
         return self._expand(text.rstrip())
 

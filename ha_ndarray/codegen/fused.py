@@ -10,6 +10,8 @@ from .accumulators import Accumulation
 from .library import Library, stored_as
 from .templates import fill
 
+_CACHE_LINE = 64
+
 
 def render(kernel: Kernel) -> str:
     library = Library(kernel.lanes, kernel.gpu_shape, kernel.nvidia)
@@ -88,6 +90,7 @@ class _Writer:
             "gpu_grid" if kernel.gpu_shape else "cpu_grid",
             name=kernel.name,
             arguments=program.arguments(self.library, kernel.buffers, "\n"),
+            pointers=",\n".join(program.pointers(self.library, kernel.buffers)),
             buffers=", ".join(buffer.name for buffer in kernel.buffers),
             scratch="" if loop.has_lanes else "__local ulong2 scratch[GROUP_SIZE];",
             columns=f"p.{loop.axes[-1][1]}" if loop.has_lanes else "1",
@@ -108,6 +111,7 @@ class _Writer:
     def _run(self, loop: Loop, first: str, stop: str, body: str) -> str:
         """The loop over a range of the last axis."""
         variable, step = loop.axes[-1][0], self.kernel.lanes if loop.has_lanes else 1
+        around = [each.around_trips() for each in self._accumulations(loop) if loop.unroll]
         return fill(
             "unrolled_loop" if loop.unroll else "lane_loop" if loop.has_lanes and self.gap else "plain_loop",
             i=variable,
@@ -116,6 +120,8 @@ class _Writer:
             step=step,
             body=body,
             unroll=loop.unroll,
+            before_trips="\n".join(before for before, _ in around if before),
+            after_trips="\n".join(after for _, after in around if after),
             all_lanes=f"const int count = {step};" * loop.has_lanes,
             some_lanes=f"const int count = LESSER({stop} - {variable}, {step});" * loop.has_lanes,
         ).rstrip()
@@ -137,7 +143,10 @@ class _Writer:
                 )
             else:
                 continue
-            lines.append(f"PREFETCH({item.buffer} + ({_position(access)}) + {ahead});")
+            address = f"{item.buffer} + ({_position(access)}) + {ahead}"
+            span = kernel.lanes if access.lane_stride == UNIT else 1
+            starts = range(0, span, _CACHE_LINE // item.dtype.itemsize)
+            lines += [f"PREFETCH({address}{f' + {start}' * bool(start)});" for start in starts]
         return lines
 
     def _sweeps(self, loop: Loop, body: str) -> str:
@@ -211,8 +220,10 @@ class _Writer:
 
     def _load(self, value: Value, dtype: DType) -> str:
         if value.access is None:
-            positions = f"convert_{self.library.vector(self.kernel.index_dtype)}({value.operands[0][0]})"
-            return self._call("gather", dtype, str(value.buffer), f"p.{value.field}", positions)
+            ((name, position_dtype),) = value.operands
+            positions = f"convert_{self.library.vector(self.kernel.index_dtype)}({name})"
+            is_run = self._call("is_run", position_dtype, name)
+            return self._call("gather", dtype, str(value.buffer), f"p.{value.field}", positions, is_run)
         position, stride = _position(value.access), self._lane_stride(value.access)
         if stride == "0":
             return self._call("splat", dtype, f"{value.buffer}[{position}]")

@@ -13,9 +13,12 @@ def padding(scalar_bytes: int, field_count: int, index_dtype: DType) -> tuple[in
     return -scalar_bytes % 8, -(field_count * index_dtype.itemsize) % 8
 
 
+def pointers(library: Library, buffers: Sequence[Buffer]) -> list[str]:
+    return [f"__global {'const ' * (not b.written)}{library.memory(b.dtype)} *{b.name}" for b in buffers]
+
+
 def arguments(library: Library, buffers: Sequence[Buffer], separator: str) -> str:
-    pointers = [f"__global {'const ' * (not b.written)}{library.memory(b.dtype)} *{b.name}" for b in buffers]
-    return f",{separator}".join([*pointers, "const parameters p"])
+    return f",{separator}".join([*pointers(library, buffers), "const parameters p"])
 
 
 def assemble(

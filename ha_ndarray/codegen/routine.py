@@ -24,6 +24,8 @@ def render(template: Template) -> str:
     values = {
         "name": template.name,
         "arguments": program.arguments(library, buffers, " "),
+        "pointers": ", ".join(program.pointers(library, buffers)),
+        "buffers": ", ".join(buffer.name for buffer in buffers),
         "offsets": "\n".join(f"{buffer.name} += p.{buffer.name}_offset;" for buffer in template.buffers),
         **{key: text_of(value) for key, value in template.values},
     }

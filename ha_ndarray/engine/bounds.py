@@ -97,7 +97,7 @@ def _census(roots: list[Node]) -> tuple[int, int, int]:
 
 def shrinking(node: Node, source_bytes: int) -> Node:
     """`bounded`, for a node that may be far smaller than its source: a list of such nodes could pin any amount."""
-    if source_bytes >= tuning.SMALL_SOURCE_BYTES and source_bytes >= _MUCH * node.spec.nbytes:
+    if source_bytes >= tuning.SMALL_SOURCE_BYTES and source_bytes >= _MUCH * node.spec.nbytes and not Recorder.current:
         _small_results.add(node)
         _State.unchecked_bytes += source_bytes
         if _State.unchecked_bytes > tuning.UNCHECKED_BYTES:

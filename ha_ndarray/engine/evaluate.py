@@ -16,7 +16,7 @@ from ..tape import held, walk
 from .plan import Plan, buffer_weight, plan_for, structure_of
 from .recording import Recorder
 
-_read_in_part: weakref.WeakSet[Node] = weakref.WeakSet()
+_met: weakref.WeakSet[Node] = weakref.WeakSet()
 
 
 def new_buffer(spec: Spec) -> Node:
@@ -38,17 +38,24 @@ def execute(plan: Plan, nodes: list[Node], destination: Node | None = None, offs
         _commit(plan, nodes, Recorder.current.note(plan, nodes, destination, offset), destination, offset)
     else:
         _run(plan, nodes, destination, offset)
-    for at in plan.read_in_part:
-        _store_if_read_before(nodes[at])
 
 
-def _store_if_read_before(node: Node) -> None:
-    """An array whose parts are read again and again, as a loop reads its coefficients, is computed once."""
-    if node in _read_in_part:
-        with suppress(MemoryError):
+def store_if_met_before(nodes: list[Node]) -> bool:
+    """For the nodes that a plan recomputes: an array that is used again and again is better computed once."""
+    again = [node for node in nodes if node in _met]
+    _met.update(nodes)
+    with suppress(MemoryError):
+        for node in again:
             evaluate(node)
-    else:
-        _read_in_part.add(node)
+    return bool(again)
+
+
+def _compute(roots: list[Node]) -> None:
+    plan, nodes = find_plan(roots)
+    if plan.recomputed and store_if_met_before([nodes[at] for at in plan.recomputed]):
+        del nodes  # or they would count as held
+        plan, nodes = find_plan(roots)
+    execute(plan, nodes)
 
 
 def _run(plan: Plan, nodes: list[Node], destination: Node | None, offset: int) -> None:
@@ -87,7 +94,7 @@ def evaluate(node: Node) -> None:
     """Enqueue what `node` needs. An empty node has nothing to compute and stays as it is."""
     with lock:
         if node.form.kind is not BUFFER and node.spec.size:
-            execute(*find_plan([node]))
+            _compute([node])
 
 
 def pending_by_device(nodes: Iterable[Node]) -> list[list[Node]]:
@@ -103,7 +110,7 @@ def evaluate_together(nodes: Iterable[Node]) -> None:
         for group in pending_by_device(nodes):
             for first in range(0, len(group), tuning.ROOTS_TOGETHER):
                 for batch in pending_by_device(group[first : first + tuning.ROOTS_TOGETHER]):
-                    execute(*find_plan(batch))
+                    _compute(batch)
 
 
 @contextmanager

@@ -5,7 +5,7 @@ import numpy as np
 from .. import codegen, dtypes
 from ..graph import Kind, Node
 from ..schedule.steps import Launch
-from ..tape import walk
+from ..tape import inputs_first
 from .evaluate import find_plan, lock, pending_by_device
 
 _PARAMETERS = "// Sizes, strides and scalars arrive at each launch."
@@ -36,7 +36,7 @@ def explain(roots: list[Node]) -> Explanation:
     with lock:
         groups = pending_by_device(roots)
         steps = [step for group in groups for step in find_plan(group)[0].schedule.steps]
-        nodes = _inputs_first(walk(list(dict.fromkeys(roots)))[0])
+        nodes = inputs_first(roots)
     names = {node: f"%{number}" for number, node in enumerate(nodes)}
     return Explanation(
         [f"{names[node]}: {node.dtype}{list(node.shape)} = {_describe(node, names)}" for node in nodes],
@@ -48,17 +48,6 @@ def explain(roots: list[Node]) -> Explanation:
         ],
         [codegen.render(step) for step in steps if isinstance(step, Launch)],
     )
-
-
-def _inputs_first(nodes: list[Node]) -> list[Node]:
-    ordered: dict[Node, None] = {}
-    stack = nodes[::-1]
-    while stack:
-        if waiting := [child for child in stack[-1].inputs if child not in ordered]:
-            stack += reversed(waiting)
-        else:
-            ordered[stack.pop()] = None
-    return list(ordered)
 
 
 def _describe(node: Node, names: dict[Node, str]) -> str:

@@ -57,7 +57,7 @@ class BoundLaunch:
 
     def build(self) -> None:
         launch = self.launch
-        self.kernel = programs.kernel_for(self.device, launch.signature, launch.name, partial(codegen.render, launch))
+        self.kernel = programs.kernel_for(self.device, launch.signature, partial(codegen.render, launch))
 
     def arguments(self, nodes: list[Node], destination_offset: int) -> list[bytes]:
         """The pieces of the parameter struct."""
@@ -155,7 +155,7 @@ class Plan:
             if not (destination and node == 0)
         ]
         self.written: Any = destination and form_of(VIEW, graph.spec(0), None, destination.layout.strides)
-        self.read_in_part = plan.read_in_part
+        self.recomputed = plan.recomputed
         self.launch_count = sum(isinstance(step, Launch) for step in plan.steps)
 
     def build(self) -> None:

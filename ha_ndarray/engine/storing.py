@@ -15,7 +15,7 @@ from ..schedule.steps import DESTINATION
 from ..tape import reference_count, walk
 from .bounds import shrinking
 from .cells import Cell, Window, copy_of, part_read, private, register, view, window_of
-from .evaluate import evaluate, execute, find_plan, in_turn_with_others, lock
+from .evaluate import evaluate, execute, find_plan, in_turn_with_others, lock, store_if_met_before
 from .plan import Plan
 
 # A held operand of a write is most often the statement's own temporary, as in `a[1:] += 2 * b`, and is not
@@ -106,6 +106,8 @@ def _run_into(window: Window, value: Node, aliases: set[int]) -> bool:
     execute(plan, nodes, storage, layout.offset)
     for at in plan.schedule.passed_over:
         _passed_over.append(weakref.ref(nodes[at]))
+    if plan.recomputed:
+        store_if_met_before([nodes[at] for at in plan.recomputed])
     register(value)
     shrinking(value, storage.spec.nbytes)
     return True

@@ -14,10 +14,12 @@ from ..api.views import moveaxis
 from ..lowering.factoring import Task, as_matrices, eliminate, suits_kernels, suits_rotations, with_lapack
 from ..lowering.operands import as_node
 from ..lowering.reductions import kept_shape
+from ..lowering.remembering import remembered
 from ..ndarray import Array, wrap
 from .decompositions import svdvals
 
 
+@remembered
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
     """A vector norm along one axis, or a matrix norm along two. By default the 2-norm of all elements."""
     values = _inexact(x)
@@ -37,6 +39,7 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
     return result.reshape(kept_shape(values.shape, axes, keepdims)) if keepdims else result
 
 
+@remembered
 def vector_norm(x: Any, /, *, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Array:
     """The norm of the elements along all of the axes."""
     values = _inexact(x)
@@ -56,6 +59,7 @@ def vector_norm(x: Any, /, *, axis: Any = None, keepdims: bool = False, ord: Any
     return (sizes**order).sum(axis, keepdims=keepdims) ** (1 / order)
 
 
+@remembered
 def matrix_norm(x: Any, /, *, keepdims: bool = False, ord: Any = "fro") -> Array:
     """The norm of each matrix."""
     return norm(x, ord, (-2, -1), keepdims)

@@ -11,10 +11,12 @@ from ..api import matrices, products, views
 from ..api.creation import asarray, eye
 from ..lowering.factoring import require_matrices
 from ..lowering.operands import as_node, as_nodes
+from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver_reduced, wrap
 from .solvers import inv
 
 
+@remembered
 def matrix_power(a: Any, n: int) -> Array:
     """Each matrix to an integer power, by repeated squaring."""
     square = asarray(a)
@@ -59,6 +61,7 @@ def multi_dot(arrays: Sequence[Any], *, out: Any = None) -> Array:
     return deliver_reduced(as_node(multiply(0, len(chain)).reshape(first.shape[:-1] + last.shape[1:])), out)
 
 
+@remembered
 def cross(x1: Any, x2: Any, /, *, axis: int = -1) -> Array:
     """The cross products of 3-vectors."""
     a, b = map(wrap, as_nodes(x1, x2))
@@ -67,6 +70,7 @@ def cross(x1: Any, x2: Any, /, *, axis: int = -1) -> Array:
     return matrices.cross(a, b, axis=axis)
 
 
+@remembered
 def outer(x1: Any, x2: Any, /) -> Array:
     """The outer product of two vectors."""
     a, b = as_nodes(x1, x2)

@@ -150,7 +150,6 @@ class Generator(Selector):
             raise ValueError("alpha must be a vector")
         scale = _log_scale(self._parameter(alpha.sum()))
         logarithms = wrap(self._sampled(ops.scaled_log_gamma, draw_shape(size) + alpha.shape, alpha, scale))
-        logarithms.eval()  # or each of the three passes over a row would draw it again
         weights = exp((logarithms - logarithms.max(-1, keepdims=True, initial=-sys.float_info.max)) / scale)
         return weights / maximum(weights.sum(-1, keepdims=True), 1)
 

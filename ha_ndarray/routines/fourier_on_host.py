@@ -9,8 +9,8 @@ import numpy as np
 from numpy.fft import _pocketfft_umath as ufuncs  # type: ignore[attr-defined]
 
 from ..dtypes import DType
+from ..threads import spread_along
 from .fourier_passes import roots
-from .threads import spread_along
 
 ELEMENTS_PER_THREAD = 1 << 15
 SPLIT_POINTS = 1 << 20  # from which one signal is transformed as a matrix

@@ -13,7 +13,7 @@ from ..dtypes import DType
 from ..layout import ceil_div
 from ..schedule.geometry import power_of_two_above
 from ..target import Target
-from .threads import spread
+from ..threads import spread
 
 ITEMS = 16  # points that a thread holds
 RADICES = (16, 8, 4, 2, 3, 5, 7, 11, 13)  # a length with any other prime factor takes Bluestein's convolution

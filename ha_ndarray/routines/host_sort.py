@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 
-from .threads import spread, spread_along
+from ..threads import spread, spread_along
 
 ELEMENTS_PER_THREAD = 1 << 17
 BLOCK = 1 << 16  # elements that stay in cache from one NumPy call to the next
@@ -85,6 +85,9 @@ def argsort(cores: int, ranks: Sequence[int] | None, source: np.ndarray, result:
     low, high = _keys(np.array(ends, source.dtype)).tolist()
     position_bits = (length - 1).bit_length()
     excess = (high - low).bit_length() + position_bits - 64
+    if excess > 0 and ranks and len(ranks) == 1:  # keys that do not fit would take a whole sort
+        spread_along(0, lambda rows, into: np.copyto(into, rows.argpartition(ranks[0])), (source, result), threads)
+        return
     packed = np.empty(source.shape, np.uint32 if excess <= -32 else np.uint64)
 
     def pack(block: _Block) -> None:

@@ -11,8 +11,8 @@ import numpy as np
 from ..layout import Layout, Shape
 from ..schedule.steps import Operand
 from ..target import Target
+from ..threads import spread_along
 from .routine import Routine, Workspace
-from .threads import spread_along
 
 ELEMENTS_PER_THREAD = 1 << 13
 THREADED_SIZE = 100  # LAPACK shares a larger matrix among threads of its own

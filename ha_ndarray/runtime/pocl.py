@@ -133,6 +133,7 @@ uint atomic_inc(volatile __local uint *) {0}; uint atomic_or(volatile __local ui
 uint atomic_add(volatile __local uint *, uint) {0}; uint atomic_add(volatile __global uint *, uint) {0};
 uint atomic_max(volatile __local uint *, uint) {0}; uint atomic_max(volatile __global uint *, uint) {0};
 int atomic_max(volatile __global int *, int) {0}; uint popcount(uint) {0};
+ulong4 upsample(uint4, uint4) {0}; ulong8 upsample(uint8, uint8) {0};
 """
 
 

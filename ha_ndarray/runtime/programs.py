@@ -1,13 +1,14 @@
 """Compiles each signature once, and keeps its program in memory and its binary on disk."""
 
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import cachetools
 import numpy as np
 
+from ..schedule.ir import Kernel, Template
 from . import disk_cache, opencl, pocl, work_folder
 from .device import Device
 from .memory import Block
@@ -41,7 +42,7 @@ def cache_info() -> CacheInfo:
 
 
 @cachetools.cached(_programs, key=lambda device, signature, *_: (device, signature), condition=threading.Condition())
-def kernel_for(device: Device, signature: Hashable, name: str, render: Callable[[], str]) -> Any:
+def kernel_for(device: Device, signature: Kernel | Template, render: Callable[[], str]) -> Any:
     opencl.check_process()
     source, options = render(), _options(device)
     key = "\n".join([device.identity, options, source])
@@ -62,7 +63,12 @@ def kernel_for(device: Device, signature: Hashable, name: str, render: Callable[
         if len(device.queue.devices) > 1:
             program = _load(device, binary, options)
     Counts.misses += 1
-    return cl.Kernel(program, name)
+    kernel = cl.Kernel(program, signature.name)
+    # NVIDIA reports 256 for kernels that run with more.
+    most = kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, device.cl_device)
+    if most < signature.group_size and not device.target.nvidia:
+        raise DeviceError(f"{signature.name} needs groups of {signature.group_size}; {device.name} allows it {most}")
+    return kernel
 
 
 def _make_room(device: Device, nbytes: int) -> None:

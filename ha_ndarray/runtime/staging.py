@@ -5,12 +5,12 @@ through pinned buffers that the device reads and writes at full speed.
 import os
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
+from ..threads import spread
 from .opencl import cl
 
 CHUNK_BYTES = 4 << 20
@@ -22,7 +22,6 @@ class Staging:
     def __init__(self, queue: Any) -> None:
         self._queue = queue
         self._threads = min(_MOST_THREADS, os.cpu_count() or 1)
-        self._workers = ThreadPoolExecutor(self._threads, "ha_ndarray transfer")
         self._pinned: list[np.ndarray] = []
 
     def write(self, buffer: Any, source: np.ndarray) -> None:
@@ -48,20 +47,12 @@ class Staging:
             self._pinned.append(cl.enqueue_map_buffer(self._queue, buffer, access, 0, (CHUNK_BYTES,), np.uint8)[0])
 
         def work(pinned: np.ndarray) -> None:
-            with suppress(IndexError):
-                while True:
-                    start = starts.popleft()
-                    move(pinned[: size - start], start)
+            try:
+                with suppress(IndexError):
+                    while True:
+                        start = starts.popleft()
+                        move(pinned[: size - start], start)
+            finally:  # after Ctrl-C or an error, the others stop too
+                starts.clear()
 
-        others = []
-        try:
-            with suppress(RuntimeError):  # no thread starts once Python is ending; this one then does it all
-                for pinned in self._pinned[1:threads]:
-                    others.append(self._workers.submit(work, pinned))
-            work(self._pinned[0])
-            wait(others)
-        finally:  # after Ctrl-C too, as they use the buffers
-            starts.clear()
-            wait(others)
-        for other in others:
-            other.result()
+        spread(work, self._pinned[:threads], threads)

@@ -9,6 +9,7 @@ from .. import layout as layouts
 from ..dtypes import DType
 from ..graph import Kind
 from ..layout import Layout, Shape
+from ..ops import Op
 from . import tuning
 from .loops import Axis, Index, Output, Scope, Term
 from .skeleton import Skeleton
@@ -150,7 +151,9 @@ class _Fusion:
         # A row is still in cache when a later stage passes over it, so only repeats within a loop count.
         key = node, frozenset(axis.scope for axis in index.axes)
         repeated = self.repeats[key] * self.cost[node] >= tuning.COSTLY
-        if repeated or (self.visited[node] and self._is_loop(node, index)):
+        op = self.graph.forms[node].op
+        dear = isinstance(op, Op) and op.cost >= tuning.COSTLY_IN_CACHE
+        if repeated or (self.visited[node] and (dear or self._is_loop(node, index))):
             raise MustStore(node)
         self.repeats[key] += 1
 

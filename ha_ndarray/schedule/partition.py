@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ..dtypes import FLOAT64
 from ..graph import BUFFER, VIEW, Kind
-from ..layout import Layout, contiguous
+from ..layout import Layout, Shape, contiguous
 from ..target import Target
 from . import tuning
 from .emit import emit, emit_epilogue
@@ -23,7 +23,7 @@ class Schedule:
     steps: list[Step] = field(default_factory=list)
     results: list[int] = field(default_factory=list)  # nodes that become buffers
     passed_over: list[int] = field(default_factory=list)  # held nodes that a write chose not to store
-    read_in_part: list[int] = field(default_factory=list)  # held nodes of which only a part was computed
+    recomputed: list[int] = field(default_factory=list)  # held nodes to store if they are met again
     # The nodes beneath those that are held but not stored.
     still_read: set[int] = field(default_factory=set)
     # What the last kernel reads, by view or else by buffer, and the outputs that each read keeps in step with.
@@ -66,7 +66,7 @@ class _Partition:
                 self._require(graph.inputs[node][:1])
             elif graph.kind(node) is Kind.CALL:
                 self._require([node, *(operand.position for operand in self._operands(node))])
-        worth_keeping = self._worth_keeping() - set(roots)
+        worth_keeping, self.virtual = (nodes - set(roots) for nodes in self._worth_keeping())
         self.passed_over = worth_keeping if destination and not destination.keep else set()
         self.wanted = sorted((set(roots) - self.buffers) | worth_keeping - self.passed_over)
 
@@ -105,8 +105,8 @@ class _Partition:
             costs[node] = self.graph.own_cost(node) + below
         return costs
 
-    def _worth_keeping(self) -> set[int]:
-        """The held nodes that are better stored on the way than computed again."""
+    def _worth_keeping(self) -> tuple[set[int], set[int]]:
+        """The held nodes that are better stored than computed again: now, and the virtual ones at a second use."""
         graph = self.graph
         order = graph.order(self.roots)
         costs = self._costs(order, self.buffers)
@@ -114,20 +114,22 @@ class _Partition:
         for node in order:
             if not reads_memory.isdisjoint(graph.inputs[node]):
                 reads_memory.add(node)
-        kept, room = set(), max(tuning.PINNED_BYTES, tuning.KEPT_VALUES * self.largest * FLOAT64.itemsize)
+        kept, virtual = set(), set()
+        room = max(tuning.PINNED_BYTES, tuning.KEPT_VALUES * self.largest * FLOAT64.itemsize)
         # A reshaped value, such as a sum with `keepdims`, is kept by keeping what it is a view of.
         reshapes = [
             n for n in self.held if graph.kind(n) is VIEW and graph.spec(n).size >= graph.spec(graph.inputs[n][0]).size
         ]
-        for node in sorted(
-            self.held.union(graph.inputs[view][0] for view in reshapes) - self.buffers
-        ):  # nearest the roots first
-            worthwhile = node in reads_memory or costs[node] >= tuning.COSTLY
-            fits = graph.spec(node).nbytes <= room and not self._is_virtual(node)
-            if worthwhile and fits and graph.kind(node) is not VIEW:
+        candidates = self.held.union(graph.inputs[view][0] for view in reshapes) - self.buffers
+        for node in sorted(each for each in candidates if graph.kind(each) is not VIEW):  # nearest the roots first
+            costly, nbytes = costs[node] >= tuning.COSTLY, graph.spec(node).nbytes
+            if self._is_virtual(node):
+                if costly and nbytes <= tuning.VIRTUAL_BYTES:
+                    virtual.add(node)
+            elif (costly or node in reads_memory) and nbytes <= room:
                 kept.add(node)
-                room -= graph.spec(node).nbytes
-        return kept
+                room -= nbytes
+        return kept, virtual
 
     def _groups(self) -> list[list[int]]:
         """The required nodes, by kernel, in an order that they can run in."""
@@ -139,9 +141,16 @@ class _Partition:
             if node in self.required:
                 leader = graph.partner.get(node, node)
                 alone = node if graph.kind(node) is Kind.CALL else None
-                reduced = graph.reduced_extents(node) if graph.kind(node) is Kind.REDUCE else None
-                groups[level[node], graph.spec(node).shape, reduced, self.cohort[leader], alone].append(node)
-        return sorted(groups.values(), key=lambda group: level[group[0]])
+                groups[level[node], graph.spec(node).shape, self.cohort[leader], alone].append(node)
+        parts = [part for group in groups.values() for part in self._with_few_loops(group)]
+        return sorted(parts, key=lambda group: level[group[0]])
+
+    def _with_few_loops(self, group: list[int]) -> list[list[int]]:
+        """The group, or if its reductions would take too many loops, a part for each."""
+        loops: dict[Shape, list[int]] = defaultdict(list)
+        for node in group:
+            loops[self.graph.reduced_extents(node) if self.graph.kind(node) is Kind.REDUCE else ()].append(node)
+        return list(loops.values()) if len(loops) > tuning.KERNEL_LOOPS else [group]
 
     def _store_shared_work(self, groups: list[list[int]]) -> None:
         graph, stored = self.graph, self.buffers | self.required
@@ -176,7 +185,7 @@ class _Partition:
         result.results = sorted((outside.union(pending) & stored) - self.buffers)
         result.still_read = set(pending)
         result.passed_over = sorted(self.passed_over - stored)
-        result.read_in_part = [node for node in self.wanted if node not in stored and node not in self.roots]
+        result.recomputed = sorted(self.virtual.union(self.wanted).difference(stored, self.roots))
         self._donate(result)
         return result
 

@@ -65,11 +65,15 @@ INLINE $T<bool> $boolean($I mask) { return convert_$T<bool>(mask); }
 //: any for any
 // Whether any lane of a mask is set. Narrowing it first lets compilers use one mask test.
 INLINE bool $any($I mask) {
+#if !GPU_SHAPE && defined(__x86_64__) && __clang_major__ >= 14
+    return __builtin_reduce_or(mask) != 0;
+#else
     const union { $T<bool> vector; uint word[$N / 4]; } narrow = {$boolean(mask)};
     uint bits = 0;
     #pragma unroll
     for (int w = 0; w < $N / 4; w++) bits |= narrow.word[w];
     return bits != 0;
+#endif
 }
 
 //: choose for real

@@ -83,14 +83,16 @@ INLINE void $store(__global $S *to, int count, $T value, bool stream) {
     else $store_strided(to, 1, count, value);
 }
 
+//: is_run for integer
+// Whether each lane's position follows the one before, as nearly all do in a roll or a pad.
+INLINE bool $is_run($T positions) { return !GPU_SHAPE && !$any(as_$U(positions) != $iota<unsigned>(positions.s0, 1)); }
+
 //: gather for real
 // Positions are checked before the kernel runs; the clamp is for lanes that are out of range.
-INLINE $T $gather(__global const $S *from, index_t size, positions_t positions) {
+INLINE $T $gather(__global const $S *from, index_t size, positions_t positions, bool is_run) {
+    if (is_run && positions.s0 >= 0 && positions.s0 <= size - $N) return $load(from + positions.s0, $N);
     const positions_t inside = (positions >= 0) & (positions < size) ? positions : 0;
     const union { positions_t vector; index_t lane[$N]; } at = {inside};
-#if !GPU_SHAPE
-    if (!$any<int64>(inside != $iota<int64>(inside.s0, 1))) return $load(from + inside.s0, $N);
-#endif
     $L v;
     #pragma unroll
     for (int l = 0; l < $N; l++) v.lane[l] = from[at.lane[l]];
@@ -132,7 +134,8 @@ INLINE void $store(__global $S *to, int count, $T value, bool stream) {
 }
 
 //: gather for complex
-INLINE $T $gather(__global const $S *from, index_t size, positions_t positions) {
+INLINE $T $gather(__global const $S *from, index_t size, positions_t positions, bool is_run) {
+    if (is_run && positions.s0 >= 0 && positions.s0 <= size - $N) return $load(from + positions.s0, $N);
     const positions_t inside = (positions >= 0) & (positions < size) ? positions : 0;
     const union { positions_t vector; index_t lane[$N]; } at = {inside};
     $L<real> re, im;

@@ -39,8 +39,10 @@ KERNEL $name($arguments) {
             low += convert_$T<int64>(beyond) & (left - left / 2);
         }
 #endif
-        for (; left > 0; left /= 2)
-            low += convert_$T<int64>(is_beyond($gather(sorted, p.length, low + left / 2), wanted)) & (left - left / 2);
+        for (; left > 0; left /= 2) {
+            const $T middle = $gather(sorted, p.length, low + left / 2, false);
+            low += convert_$T<int64>(is_beyond(middle, wanted)) & (left - left / 2);
+        }
         $store<int64>(places + at, live, low, false);
     }
 }

@@ -11,7 +11,8 @@ INLINE void prefetch_row(__global const $M *row, index_t stride, int terms) {
     for (int term = 0; term < terms && stride == 1; term += 64 / sizeof($M)) PREFETCH(row + term);
 }
 
-INLINE void pack(__local $T (*panels)[$depth][2], __global const $M *from, index_t outer, index_t inner, int columns, int terms) {
+INLINE void pack(__local $T (*panels)[$depth][2], __global const $M *from, index_t outer, index_t inner,
+                 int columns, int terms) {
     const int vectors = (columns + PANEL - 1) / PANEL * 2, adjacent = outer == 1 ? columns / $N : 0;
     for (int term = 0; term < terms; term++) {
         KEEP_LOOP
@@ -20,14 +21,14 @@ INLINE void pack(__local $T (*panels)[$depth][2], __global const $M *from, index
     for (int v = adjacent; v < vectors; v++) {
         KEEP_LOOP
         for (int term = 0; term < terms; term++)
-            panels[v / 2][term][v % 2] = $load_spaced_values(from + term * inner + v * $N * outer, outer, columns - v * $N);
+            panels[v / 2][term][v % 2] =
+                $load_spaced_values(from + term * inner + v * $N * outer, outer, columns - v * $N);
     }
 }
 
-KERNEL $name($arguments) {
-    $offsets
-    __local $T partial[$tile_rows][2 * PANELS], panels[PANELS][$depth][2];
-    const index_t first = get_global_id(0) * p.run;
+OUTLINED sum_tiles(index_t first, __local $T (*partial)[2 * PANELS], __local $T (*panels)[$depth][2],
+                   const parameters *given, $pointers) {
+    const parameters p = *given;
     index_t packed = 0;
     int packed_columns = 0;
     for (index_t number = first; number < LESSER(first + p.run, p.tiles); number++) {
@@ -46,10 +47,12 @@ KERNEL $name($arguments) {
                 const int rows = LESSER(ROWS, tile.rows - top);
                 __global const $M *lines[ROWS];
                 #pragma unroll
-                for (int r = 0; r < ROWS; r++) lines[r] = a + tile.a + done * p.a_inner + (top + LESSER(r, rows - 1)) * p.a_outer;
+                for (int r = 0; r < ROWS; r++)
+                    lines[r] = a + tile.a + done * p.a_inner + (top + LESSER(r, rows - 1)) * p.a_outer;
                 for (int panel = 0; panel < panel_count; panel++) {
                     KEEP_LOOP
-                    for (int r = panel; r < ROWS; r += panel_count) prefetch_row(lines[0] + (ROWS + r) * p.a_outer, p.a_inner, terms);
+                    for (int r = panel; r < ROWS; r += panel_count)
+                        prefetch_row(lines[0] + (ROWS + r) * p.a_outer, p.a_inner, terms);
                     $T sums[ROWS][2];
                     #pragma unroll
                     for (int s = 0; s < 2 * ROWS; s++) sums[s / 2][s % 2] = $zero();
@@ -83,4 +86,10 @@ KERNEL $name($arguments) {
             }
         }
     }
+}
+
+KERNEL $name($arguments) {
+    $offsets
+    __local $T partial[$tile_rows][2 * PANELS], panels[PANELS][$depth][2];
+    sum_tiles(get_global_id(0) * p.run, partial, panels, &p, $buffers);
 }

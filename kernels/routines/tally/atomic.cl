@@ -51,7 +51,7 @@ KERNEL $name($arguments) {
         const $T weight = $widen($load_values<$weight_dtype>(weights + at, count));
 #endif
 #if TERMS == FIXED_POINT || TERMS == LOW_RANKS
-        const $T<int64> peak = $gather<int64>(table + $slots - 1, p.bin_count * $slots, bin.vector * $slots);
+        const $T<int64> peak = $gather<int64>(table + $slots - 1, p.bin_count * $slots, bin.vector * $slots, false);
 #endif
 #if TERMS == INTEGERS
         terms[0].vector = convert_$T<int64>(weight);
