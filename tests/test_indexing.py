@@ -156,3 +156,24 @@ def test_an_index_broadcast_against_an_empty_one_is_not_checked():
         with pytest.raises(IndexError):
             x[1, empty]
     assert x.all()
+
+
+def test_a_mask_is_counted_once_until_it_is_written(device):
+    a, b = np.arange(12.0), np.arange(12) % 3 == 0
+    x, mask = ha.asarray(a), ha.asarray(b)
+    assert_same(x[mask], a[b])
+    with ha.profile() as profile:
+        x[mask] = x[mask] * 2
+    assert "ha_nonzero" not in [kernel.name for kernel in profile.kernels]
+    a[b] *= 2
+
+    def one_element(mask):
+        mask[1] = ~mask[1]
+
+    def scattered(mask):
+        mask[mask] = mask[mask] & (mask[mask].cumsum() > 1)
+
+    for change in (one_element, ha.jit(one_element), ha.jit(one_element), scattered):
+        change(mask)
+        getattr(change, "__wrapped__", change)(b)
+        assert_same(x[mask], a[b])

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 import ha_ndarray as ha
+from ha_ndarray.engine import facts
 
 from ..timing import agree, sample
 from . import calls
@@ -72,6 +73,8 @@ def bind(case, library, operands):
 
 
 def _timed(run):
+    facts.ranges.clear()  # or only the first run would check its indices and count its mask
+    facts.true_positions.clear()
     start = time.perf_counter()
     result = run()
     return time.perf_counter() - start, result

@@ -31,8 +31,7 @@ def delete(arr: Any, obj: Any, axis: int | None = None) -> Array:
     if _is_integer(obj):
         if not -extent <= obj < extent:
             raise IndexError(f"index {obj} is out of bounds for axis {axis} with size {extent}")
-        kept = arange(extent - 1, device=a.device)
-        return a.take(kept + (kept >= obj % extent), axis, mode="clip")
+        return concatenate([along(a, axis, part) for part in (np.s_[: obj % extent], np.s_[obj % extent + 1 :])], axis)
     keep = ones(extent, bool, device=a.device)
     keep[list(obj) if isinstance(obj, tuple | range) else obj] = False
     return a.compress(keep, axis)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from ..lowering import selection, views
-from ..lowering.extremes import integer_range, within
 from ..lowering.operands import as_node, as_windows, device_among
+from ..lowering.ranges import integer_range, within
 from ..ndarray import Array, as_arrays, wrap
 from .creation import arange, ones, tri
 from .matrices import meshgrid

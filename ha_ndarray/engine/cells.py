@@ -91,6 +91,19 @@ def gather(source: Node, positions: Node) -> Node:
     return _reader(Node(form_of(Kind.GATHER, spec, None, None), (source, positions), None, weight))
 
 
+def reduce_node(reduction: ops.Reduction, axes: tuple[int, ...], *inputs: Node) -> Node:
+    """Over ascending `axes` of non-empty inputs. The result has the dtype of the last input."""
+    first, last = inputs[0], inputs[-1]
+    weight = 1 + first.weight + (last is not first) * last.weight
+    return shrinking(Node(_reduce_form(reduction, axes, last.spec), inputs, None, weight), first.spec.nbytes)
+
+
+@lru_cache(4096)
+def _reduce_form(reduction: ops.Reduction, axes: tuple[int, ...], source: Spec) -> Form:
+    shape = tuple([extent for axis, extent in enumerate(source.shape) if axis not in axes])
+    return form_of(Kind.REDUCE, spec_of(shape, source.dtype, source.device), reduction, axes)
+
+
 def _reader(node: Node) -> Node:
     """Note a node that reads part of its first input, so that a write to that can find it."""
     source = node.inputs[0]

@@ -8,11 +8,12 @@ from functools import lru_cache
 from typing import Any
 
 from ..graph import BUFFER, VIEW, Kind, Node, form_of
-from ..layout import Layout, Shape, contiguous, is_contiguous, may_overlap
+from ..layout import Layout, Shape, is_contiguous, may_overlap
 from ..schedule import tuning
 from ..schedule.partition import Destination
 from ..schedule.steps import DESTINATION
 from ..tape import reference_count, walk
+from . import facts
 from .bounds import shrinking
 from .cells import Cell, Window, copy_of, part_read, private, register, view, window_of
 from .evaluate import evaluate, execute, find_plan, in_turn_with_others, lock, store_if_met_before
@@ -103,6 +104,7 @@ def _run_into(window: Window, value: Node, aliases: set[int]) -> bool:
     if found is None:
         return False
     plan, nodes = found
+    facts.forget(storage)
     execute(plan, nodes, storage, layout.offset)
     for at in plan.schedule.passed_over:
         _passed_over.append(weakref.ref(nodes[at]))
@@ -165,7 +167,8 @@ def own(base: Cell) -> None:
     """Give the cell a buffer that nothing else reads."""
     assert base._node
     evaluate(base._node)
-    _release_readers(base, contiguous(base._node.shape))
+    _release_readers(base, base._node.spec.layout)
+    facts.forget(base._node)
 
 
 def _release_readers(base: Cell, layout: Layout) -> None:

@@ -10,7 +10,7 @@ from ..engine.cells import Cell, Window, window_of
 from ..engine.evaluate import evaluate
 from ..engine.plan import BoundLaunch, buffer_weight
 from ..graph import Node, Spec
-from ..lowering.extremes import integer_range
+from ..lowering.ranges import integer_range
 from ..ndarray import wrap
 from ..runtime import discovery
 from ..runtime.programs import Counts

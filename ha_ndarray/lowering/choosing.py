@@ -9,8 +9,8 @@ from .. import ops
 from ..engine.cells import Window
 from ..graph import Node
 from . import compaction, elementwise, nodes, selection
-from .extremes import integer_range
 from .operands import as_node
+from .ranges import integer_range
 
 
 def choose(a: Node, choices: Sequence[Any], mode: str) -> Node:

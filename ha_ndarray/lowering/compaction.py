@@ -2,16 +2,18 @@
 
 from .. import ops
 from ..dtypes import BOOL, INT64, DType, position_dtype
+from ..engine import facts
 from ..engine.cells import view
-from ..engine.evaluate import evaluate
+from ..engine.evaluate import evaluate, lock
+from ..engine.recording import Recorder
 from ..engine.transfer import to_numpy
-from ..graph import Node
+from ..graph import SHARED_WEIGHT, Node
 from ..layout import Layout, contiguous
 from ..routines.nonzero import CountTrue, ListTrue, chunk_count
 from ..routines.scan import Scan
 from . import nodes
-from .extremes import within
 from .nodes import cast, dual, dual_scalar
+from .ranges import within
 
 
 def flat_nonzero(a: Node, dtype: DType = INT64) -> Node:
@@ -25,6 +27,19 @@ def flat_nonzero(a: Node, dtype: DType = INT64) -> Node:
     evaluate(ends)
     count = int(to_numpy(view(ends, Layout((), (), chunks - 1))))
     return within(nodes.call(ListTrue(), [mask, ends], (count,), dtype), 0, a.size - 1)
+
+
+def true_positions(mask: Node, dtype: DType) -> Node:
+    """`flat_nonzero` for an index, which is remembered for as long as the mask lasts unchanged."""
+    with lock:
+        known = facts.true_positions.get(mask)
+        if known is None or known.dtype != dtype or Recorder.current:
+            known = flat_nonzero(mask, dtype)
+            evaluate(known)  # or it would keep the mask alive
+            facts.true_positions.clear()
+            if mask.weight < SHARED_WEIGHT:
+                facts.true_positions[mask] = known
+        return known
 
 
 def nonzero(a: Node) -> list[Node]:

@@ -19,9 +19,9 @@ from ..ops import Reduction
 from ..routines.tally import TallyByAtomics, TallyInTables, tables_shape
 from . import nodes, reductions, sorting
 from .elementwise import astype, complex_from
-from .extremes import integer_range
 from .nodes import cast, dual, dual_scalar, unary
 from .operands import as_node, comparable, upload
+from .ranges import integer_range
 from .scans import differences
 
 _UINT8, _UINT16 = np.dtype("uint8"), np.dtype("uint16")

@@ -14,8 +14,8 @@ from ..graph import Node
 from ..runtime import discovery
 from . import elementwise, nodes, views
 from .elementwise import apply
-from .extremes import within
 from .operands import plain_array, read, upload
+from .ranges import within
 from .views import as_shape
 from .writes import dtype_of
 

@@ -12,6 +12,7 @@ import numpy as np
 from ..engine.cells import Cell
 from ..traced import Traced
 
+_OURS = (Cell, np.ndarray, Traced)
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
 
@@ -39,7 +40,7 @@ def understands(types: Collection[type]) -> bool:
 
 def has_own_ufuncs(operand: Any) -> bool:
     """Whether it is another library's array. One of Dask's or xarray's would be computed or lose its labels here."""
-    return hasattr(operand, "__array_ufunc__") and not isinstance(operand, Cell | np.ndarray | Traced)
+    return not isinstance(operand, _OURS) and hasattr(operand, "__array_ufunc__")
 
 
 def missing(module: str, name: str) -> AttributeError:

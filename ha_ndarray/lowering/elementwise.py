@@ -51,6 +51,13 @@ def binary(op: Op, a: Any, b: Any) -> Node:
     return apply(op, a, b)
 
 
+def plainly(op: Op, a: Any, *others: Any) -> Node:
+    """`apply` with no options."""
+    if others:
+        return binary(op, a, *others)
+    return unary(op, a._node or read(a)) if isinstance(a, Cell) else apply(op, a)
+
+
 def _maybe(dtype: Any) -> DType | None:
     return None if dtype is None else dtypes.normalize(dtype)
 

@@ -16,7 +16,7 @@ from ..graph import Form, Kind, Node, Spec, form_of, spec_of
 from ..layout import Layout, Shape, broadcast, contiguous
 from ..ops import Op
 from ..schedule.tuning import GRAPH_WEIGHT
-from .extremes import integer_range
+from .ranges import integer_range
 
 _memoized: Any = lru_cache(16384)
 WEAK_SCALARS = (int, float, complex)

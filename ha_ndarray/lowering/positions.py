@@ -12,10 +12,10 @@ from ..engine.cells import Cell, Window
 from ..graph import Node
 from ..layout import Layout, Shape, collapsed, permuted, span
 from . import indexing, nodes
-from .compaction import flat_nonzero
-from .extremes import integer_range
+from .compaction import true_positions
 from .nodes import cast, dual, dual_scalar
 from .operands import read, upload
+from .ranges import integer_range
 
 
 class Selection(NamedTuple):
@@ -55,7 +55,7 @@ def _scaled(index: Node, stride: int) -> Node:
 def _of_mask(mask: Node | np.ndarray, covered: Layout, axis: int, dtype: dtypes.DType, device: Any) -> Node:
     """The offsets of the elements of `covered` where the mask is true."""
     require_mask_shape(mask.shape, covered.shape, axis)
-    flat = flat_nonzero(mask, dtype) if isinstance(mask, Node) else upload(np.flatnonzero(mask), device, dtype)
+    flat = true_positions(mask, dtype) if isinstance(mask, Node) else upload(np.flatnonzero(mask), device, dtype)
     shape, strides, _ = collapsed(covered)
     offsets = []
     for extent, stride in zip(shape[:0:-1], strides[:0:-1], strict=True):
@@ -123,9 +123,20 @@ def keep_indexed_axes(layout: Layout, items: list[Any]) -> tuple[Layout, list[tu
     return kept, arrays
 
 
+def _of_every_axis(array: Any, layout: Layout, dtype: dtypes.DType, device: Any) -> Selection:
+    """The usual case, `a[mask]` or a vector's `a[indices]`, where no axes need arranging."""
+    if is_mask := array.dtype.kind == "b":
+        offsets = _of_mask(array, layout, 0, dtype, device)
+    else:
+        offsets = _scaled(checked(array, 0, layout.shape[0], dtype, device), layout.strides[0])
+    return Selection(dual_scalar(ops.add, offsets, layout.offset), is_mask or array.size == 1)
+
+
 def select(window: Window, items: list[Any]) -> Selection:
     storage = window.storage
     dtype, device = dtypes.position_dtype(storage.size), storage.device
+    if len(items) == 1 and _width(array := items[0]) == len(window.layout.shape) and array.size:
+        return _of_every_axis(array, window.layout, dtype, device)
     layout, arrays = keep_indexed_axes(window.layout, items)
     spans = [range(axis, axis + _width(array)) for array, axis, _ in arrays]
     indexed = [axis for axes in spans for axis in axes]

@@ -17,9 +17,9 @@ from ..graph import Node
 from ..layout import Layout, Shape, contiguous
 from . import nodes, scans, selection, sorting, views
 from .elementwise import astype
-from .extremes import integer_range, within
 from .nodes import dual_scalar
 from .operands import as_node, read_window
+from .ranges import integer_range, within
 
 
 def remap(window: Window, sources: Mapping[int, Node]) -> Node:

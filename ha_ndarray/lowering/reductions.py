@@ -10,13 +10,14 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .. import dtypes, ops
 from ..dtypes import BOOL, INT64, DType
+from ..engine.cells import reduce_node
 from ..graph import Node
 from ..layout import Shape
 from ..ops import Reduction
 from . import nodes
 from .elementwise import astype
-from .extremes import reduce_node, within
 from .nodes import cast, dual
+from .ranges import within
 from .views import reduced_axes
 from .writes import as_mask
 

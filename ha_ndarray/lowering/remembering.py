@@ -5,6 +5,7 @@ from functools import lru_cache, wraps
 from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
 from .. import dtypes
+from ..engine import facts
 from ..engine.bounds import shrinking
 from ..engine.cells import Cell, Window, private, register
 from ..engine.evaluate import lock
@@ -14,7 +15,6 @@ from ..runtime import discovery
 from ..runtime.device import Device
 from ..runtime.memory import Block
 from ..tape import inputs_first
-from .extremes import known_ranges
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -126,7 +126,7 @@ def _graph_of(function: Any, key: tuple[Any, ...], names: tuple[str, ...], defau
         [number[node] for node in built if node.form.kind in (VIEW, Kind.GATHER) and node.inputs[0] in given],
         type(result),
         max([node.spec.nbytes for node in given], default=0),
-        known_ranges.get(root),
+        facts.ranges.get(root),
     )
 
 
@@ -140,7 +140,7 @@ def _rebuilt(graph: _Graph, nodes: list[Node]) -> Cell:
     root = nodes.pop()
     nodes.clear()  # or they would count as held
     if graph.known_range:
-        known_ranges[root] = graph.known_range
+        facts.ranges[root] = graph.known_range
     result = object.__new__(graph.array_type)
     result._node = private(shrinking(root, graph.source_bytes))
     return result

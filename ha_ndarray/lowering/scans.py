@@ -14,9 +14,9 @@ from ..ops import Reduction
 from ..routines.scan import Scan
 from . import indexing, nodes, selection
 from .elementwise import astype
-from .extremes import within
 from .joining import concatenate
 from .operands import as_node
+from .ranges import within
 from .reductions import accumulator_dtype
 
 

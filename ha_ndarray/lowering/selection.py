@@ -7,13 +7,13 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from .. import ops
-from ..engine import cells
+from ..engine import cells, storing
 from ..engine.cells import Cell, Window, is_scalar, window_of
 from ..graph import Node
 from ..routines.scatter import Scatter
 from . import elementwise, indexing, nodes, positions, views, writes
-from .extremes import within
 from .operands import as_node, read_window
+from .ranges import within
 
 
 def get(window: Window, key: Any) -> Node | Window:
@@ -61,7 +61,7 @@ def put(window: Window, key: Any, value: Any) -> None:
         values = writes.with_part(window, cells.gather(window.storage, selection.positions), values)
     if values.size:
         inputs = [nodes.reshape(node, (values.size,)) for node in (selection.positions, values)]
-        writes.update(window, Scatter(selection.distinct), inputs)
+        storing.update(window.base, Scatter(selection.distinct), inputs)
 
 
 def _put_under_mask(window: Window, items: list[Any], value: Any) -> bool:

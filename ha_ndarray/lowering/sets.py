@@ -15,9 +15,9 @@ from ..layout import Layout, Shape
 from ..routines.scatter import Scatter
 from . import elementwise, nodes, reductions, scans, selection, sorting, views
 from .compaction import flat_nonzero
-from .extremes import integer_range, within
 from .nodes import cast, dual, dual_scalar, unary
 from .operands import result_dtype
+from .ranges import integer_range, within
 from .sorting import flat, pick
 
 _COMPARED_MEMBERS = 16  # up to here, comparing with each beats sorting and searching them

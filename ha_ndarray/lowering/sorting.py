@@ -18,9 +18,9 @@ from ..layout import Layout
 from ..routines.search import Search
 from ..routines.sort import Argsort, Partition, Sort
 from . import nodes, reductions, views
-from .extremes import integer_range, within
 from .nodes import cast, dual, dual_scalar, unary
 from .operands import as_nodes, comparable, result_dtype
+from .ranges import integer_range, within
 
 _UINT8 = np.dtype("uint8")
 _PENDING_KEYS = 8  # more are sorted by one at a time, so that all share a plan

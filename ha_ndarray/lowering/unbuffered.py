@@ -6,7 +6,7 @@ import numpy as np
 
 from .. import dtypes, ops
 from ..dtypes import INT32, INT64, DType
-from ..engine import cells
+from ..engine import cells, storing
 from ..engine.cells import Window
 from ..graph import Node
 from ..layout import contiguous
@@ -115,4 +115,4 @@ def _apply_in_turn(op: Op, loop: tuple[DType, ...], window: Window, selection: S
         order = sorting.order_of(cast(places, dtypes.position_dtype(window.storage.size)))
         inputs = [cells.gather(each, order) if each.size > 1 else each for each in inputs]
     routine = ApplyAt(op, loop, sorts and _regroups(op, loop, window.storage.dtype))
-    writes.update(window, routine, [nodes.broadcast_to(each, places.shape) for each in inputs])
+    storing.update(window.base, routine, [nodes.broadcast_to(each, places.shape) for each in inputs])

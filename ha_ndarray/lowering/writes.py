@@ -1,6 +1,5 @@
 """Assignment to an array, and a ufunc's `out`."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from ..engine.cells import Cell, Window
 from ..graph import Node
 from ..traced import Traced
 from . import elementwise, nodes
-from .extremes import known_ranges
 from .operands import as_node, read_window, upload
 
 
@@ -72,15 +70,7 @@ def write(window: Window, value: Node) -> None:
     """Store a value that has the window's shape and dtype."""
     if window.part:
         value = with_part(window, cells.load(window), value)
-    if known_ranges:
-        known_ranges.pop(window.storage, None)
     storing.store(window, value)
-
-
-def update(window: Window, routine: Any, inputs: Sequence[Node]) -> None:
-    """Change the whole storage under the window with a routine."""
-    known_ranges.pop(window.storage, None)
-    storing.update(window.base, routine, inputs)
 
 
 def write_result(out: Any, result: Node, name: str, casting: Any = "same_kind", where: Any = True) -> None:

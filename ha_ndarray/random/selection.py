@@ -11,8 +11,8 @@ from ..api.creation import asarray
 from ..api.sets import unique
 from ..api.sorting import sort
 from ..lowering import sorting
-from ..lowering.extremes import within
 from ..lowering.operands import as_node
+from ..lowering.ranges import within
 from ..ndarray import Array, wrap
 from ..runtime import discovery
 from .parameters import draw_shape, refuse

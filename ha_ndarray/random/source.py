@@ -20,8 +20,8 @@ from ..graph import Node
 from ..layout import Shape
 from ..lowering import nodes
 from ..lowering.elementwise import binary
-from ..lowering.extremes import within
 from ..lowering.operands import as_node
+from ..lowering.ranges import within
 from ..ndarray import Array, deliver_reduced, wrap
 from ..runtime import discovery
 from .parameters import draw_shape, float_dtype, refuse, size_of_out

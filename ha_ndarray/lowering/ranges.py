@@ -1,41 +1,21 @@
-"""Reduce nodes, and the range of an integer array, which lets bad indices raise at the line that uses them."""
-
-import weakref
-from functools import lru_cache
+"""The range of an integer array, which lets bad indices raise at the line that uses them."""
 
 import numpy as np
 
 from .. import ops
-from ..engine.bounds import shrinking
-from ..engine.cells import private
+from ..engine import facts
+from ..engine.cells import private, reduce_node
 from ..engine.evaluate import evaluate_together, lock
 from ..engine.recording import Recorder
 from ..engine.transfer import to_numpy
-from ..graph import Form, Kind, Node, Spec, form_of, spec_of
+from ..graph import Kind, Node
 
 _MEASURED_SHARE = 8  # a view at least this fraction of an array has the whole measured, for its siblings' sake
 
 
-def reduce_node(reduction: ops.Reduction, axes: tuple[int, ...], *inputs: Node) -> Node:
-    """Over ascending `axes` of non-empty inputs. The result has the dtype of the last input."""
-    first, last = inputs[0], inputs[-1]
-    weight = 1 + first.weight + (last is not first) * last.weight
-    return shrinking(Node(_reduce_form(reduction, axes, last.spec), inputs, None, weight), first.spec.nbytes)
-
-
-@lru_cache(4096)
-def _reduce_form(reduction: ops.Reduction, axes: tuple[int, ...], source: Spec) -> Form:
-    shape = tuple([extent for axis, extent in enumerate(source.shape) if axis not in axes])
-    return form_of(Kind.REDUCE, spec_of(shape, source.dtype, source.device), reduction, axes)
-
-
-# Bounds on the elements of integer nodes. A write forgets those of the node that it changes.
-known_ranges: "weakref.WeakKeyDictionary[Node, tuple[int, int]]" = weakref.WeakKeyDictionary()
-
-
 def within(node: Node, low: int, high: int) -> Node:
     """Record that `node` lies in [low, high], which spares a check when it is used as an index."""
-    known_ranges[node] = low, high
+    facts.ranges[node] = low, high
     return node
 
 
@@ -52,14 +32,14 @@ def integer_range(a: Node, low: float, high: float) -> tuple[int, int]:
 
 def _measured_range(a: Node, low: float, high: float) -> tuple[int, int]:
     candidates = [a]
-    if a.form.kind is Kind.VIEW and (a.inputs[0] in known_ranges or a.inputs[0].size <= _MEASURED_SHARE * a.size):
+    if a.form.kind is Kind.VIEW and (a.inputs[0] in facts.ranges or a.inputs[0].size <= _MEASURED_SHARE * a.size):
         candidates.insert(0, a.inputs[0])
     for node in candidates:
-        bounds = known_ranges.get(node)
+        bounds = facts.ranges.get(node)
         if not bounds or (node is a and not low <= bounds[0] <= bounds[1] <= high):
             ends = [reduce_node(reduction, tuple(range(node.ndim)), node) for reduction in (ops.MIN, ops.MAX)]
             evaluate_together(ends)
-            bounds = known_ranges[node] = int(to_numpy(ends[0])), int(to_numpy(ends[1]))
+            bounds = facts.ranges[node] = int(to_numpy(ends[0])), int(to_numpy(ends[1]))
         if low <= bounds[0] <= bounds[1] <= high:
             break
     assert bounds

@@ -1,0 +1,15 @@
+"""What has been learnt about the values of nodes, which spares waiting for the device to learn it again."""
+
+import weakref
+
+from ..graph import Node
+
+ranges: "weakref.WeakKeyDictionary[Node, tuple[int, int]]" = weakref.WeakKeyDictionary()  # of integer elements
+# Where the latest mask is true. One is enough, as code tends to index several arrays with it in a row.
+true_positions: "weakref.WeakKeyDictionary[Node, Node]" = weakref.WeakKeyDictionary()
+
+
+def forget(node: Node) -> None:
+    """For a buffer that is about to be overwritten in place."""
+    ranges.pop(node, None)
+    true_positions.pop(node, None)
