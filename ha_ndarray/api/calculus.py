@@ -63,11 +63,12 @@ def _derivative(values: Array, spacing: Any, axis: int, edge_order: int) -> Arra
             return slope(outer)
         return slope(outer) + (slope(outer) - slope(inner)) * (step(outer) / (step(outer) + step(inner)))
 
+    middle = (along(values, axis, np.s_[2:]) - along(values, axis, np.s_[:-2])) / (2.0 * step(np.s_[:1]))
     if uneven:
         before, after = np.s_[:-1], np.s_[1:]
-        middle = (slope(before) * step(after) + slope(after) * step(before)) / (step(before) + step(after))
-    else:
-        middle = (along(values, axis, np.s_[2:]) - along(values, axis, np.s_[:-2])) / (2.0 * spacing)
+        weighted = (slope(before) * step(after) + slope(after) * step(before)) / (step(before) + step(after))
+        # Even coordinates give the point itself no weight, so that a NaN there does not show.
+        middle = where((spacing == spacing[:1]).all(), middle, weighted)
     parts = edge(np.s_[:1], np.s_[1:2]), middle, edge(np.s_[-1:], np.s_[-2:-1])
     return concatenate(parts, axis, dtype=values.dtype)
 

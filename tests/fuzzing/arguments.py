@@ -232,7 +232,7 @@ class Arguments:
         """A distribution's: a number or an array, and now and then out of range."""
         if self.themed([True, False], "parameter"):
             return self.one_of(0.25, 0.5, 1, 30, self.one_of(0, -1, "nan", 2))
-        return self.array(self.few, self.one_of("positive", "positive", "gaps"), self.real_dtype)
+        return self.array(self.few, self.one_of("positive", "positive", "finite"), self.real_dtype)
 
     def draw_size(self):
         return self.one_of(None, self.extent, self.few, (2, *self.few))
@@ -242,9 +242,10 @@ class Arguments:
 
     # Indices
 
-    def index(self, extent, shape=None):
-        dtype = self.themed(["int64", "int64", "int32", "int8", "uint8"])
+    def index(self, extent, shape=None, dtype=None):
+        dtype = dtype or self.themed(["int64", "int64", "int32", "int8", "uint8"])
         extent = min(extent, 100) + self.mistake()
+        self.mistaken |= not extent
         return self.array(self.few if shape is None else shape, range(-extent * (dtype != "uint8"), extent), dtype)
 
     def slice(self, extent):
@@ -254,8 +255,10 @@ class Arguments:
     def position(self, extent):
         return self.small(-extent, max(extent - 1, 0) + self.mistake())
 
-    def selector(self, extent):
+    def selector(self, extent, index_dtype=None):
         kind = self.themed(["position", "slice", "index", "mask"])
+        if kind == "index":
+            return self.index(extent, dtype=index_dtype)
         return self.array((extent,), "finite", "bool") if kind == "mask" else getattr(self, kind)(extent)
 
     def _joined(self, items):

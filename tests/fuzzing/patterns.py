@@ -139,7 +139,8 @@ _TABLES = [
     hsplit vsplit dsplit: {{x(1, 2, 3)}}, {{one(1, 2, [1], [1, 3])}}
     unstack: {{x(1, 2, 3)}} | axis={{axis}}
     delete: {{x(1, 2, 3)}}, axis={{axis}}, obj={{selector(length)}}
-    insert: {{x(1, 2)}}, axis={{axis}}, obj={{selector(length)}}, values={{array(one_of((), (1,)), "finite")}}
+    insert: {{x(1, 2)}}, axis={{axis}}, obj={{selector(length, "int64")}},
+        values={{array(one_of((), (1,)), "finite")}}
     trim_zeros: {{x(1, 1, 2)}} | trim={{one("f", "b", "fb")}} | axis={{axes}}
     pad: {{x(1, 2, 3)}}, {{widths}} | mode={{one("constant", "edge", "wrap", "reflect", "symmetric")}}
     pad: {{x(1, 2, 3)}}, {{widths}}, constant_values={{one(1, (1, 2), 2.5)}}
