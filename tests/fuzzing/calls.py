@@ -25,7 +25,6 @@ _EXTENTS = [(1, 2, 3, 4), (2, 3, 5), (0, 1, 3, 3), (2, 3, 7), (1, 5, 17), (3, 16
 _EXTENTS += [(1, 4, 257, 20_011, 131_072)]
 _DTYPES = [*DTYPES, "float64", "float64", "float32", "float32", "int64"]
 _OPTION = re.compile(r" \| (?=[\w{])")
-_UNSPECIFIED = re.compile("invalid value encountered in cast")
 
 # Errors that NumPy runs into on the way, for arguments that have a plain meaning.
 _ACCIDENTS = re.compile(
@@ -91,7 +90,8 @@ class Program:
     def _is_unfit(self, warning, statement):
         overflow = statement.accuracy.of_largest and "overflow" in str(warning.message)
         deprecated = issubclass(warning.category, DeprecationWarning | FutureWarning)
-        return deprecated or overflow or _UNSPECIFIED.search(str(warning.message))
+        to_integers = "cast" in str(warning.message) or re.search("dtype='u?int", statement.text)
+        return deprecated or overflow or (to_integers and "invalid value" in str(warning.message))
 
     def call(self, pattern):
         arguments = Arguments(self, pattern.family)

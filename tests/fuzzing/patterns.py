@@ -75,7 +75,8 @@ _TABLES = [
     isneginf isposinf fix: {{x}} | {{out}}
     T mT real imag size ndim nbytes itemsize flat[::2] flatten() flatten("F") conj() view() item(0) copy(): ={{x}}.@@
     tolist() tobytes(): ={{x(family="finite")}}.@@
-    bool int float complex len list: =@@({{x(0, 1)}})
+    bool complex len list: =@@({{x(0, 1)}})
+    int float: =@@({{x(0, 1, dtype=real_dtype)}})
     in: ={{scalar}} in {{x}}
     where: {{x}}, {{y}}, {{y}}
     array_equal: {{pair}} | equal_nan={{flag}}
@@ -155,7 +156,7 @@ _TABLES = [
     getitem: ={{x}}[{{key}}]
     setitem: !{{target}}[{{key}}] = {{scalar}}
     setitem: !{{target}}[{{basic_key}}] = {{selected}}
-    setitem: !{{target}}[{{key}}] += {{scalar}}
+    setitem: !{{target}}[{{key}}] += {{small(0, 9)}}
     fill: !{{target}}.fill({{scalar}})
     flat: !{{target}}.flat[{{selector(size)}}] = {{small(0, 9)}}
     real imag: !{{target}}.@@ = {{small(0, 9)}}
