@@ -109,7 +109,7 @@ class Comparison:
         returned = statement.result or names[0]
         exec(f"def call({', '.join(names)}):\n    {statement.text}\n    return {returned}", self.subject)
         call, arrays = ha.jit(self.subject.pop("call")), [self.subject[name] for name in names]
-        saved = [(array, array.copy()) for array in arrays if array.ndim and array.flags.writeable]
+        saved = [(array, array.copy()) for array in arrays if not ha.isscalar(array) and array.flags.writeable]
         for array, before in saved:
             array[...] = ha.flip(before)
         with suppress(Exception):

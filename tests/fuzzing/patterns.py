@@ -36,6 +36,7 @@ _METHOD = """| method={one('linear', 'lower', 'higher', 'nearest', 'midpoint', '
     'averaged_inverted_cdf', 'closest_observation', 'interpolated_inverted_cdf', 'median_unbiased',
     'normal_unbiased')}"""
 
+# Comparisons take no mask beside a scalar: NumPy crashes if that is an integer out of range.
 # (accuracy, the family of the operands' values, rows). A line that is indented further continues a row.
 _TABLES = [
     (
@@ -44,7 +45,9 @@ _TABLES = [
         f"""
     negative positive conj conjugate ceil floor trunc rint fabs isfinite isinf isnan logical_not invert bitwise_not
         bitwise_invert bitwise_count spacing: {{x}} {_UFUNC}
-    add subtract equal not_equal less less_equal greater greater_equal logical_and logical_or logical_xor bitwise_and
+    equal not_equal less less_equal greater greater_equal: {{pair}} | dtype={{dtype}} | {{out}} {_CASTING}
+    equal less greater_equal: {{x}}, {{like}} | {{out}}, where={{mask}}
+    add subtract logical_and logical_or logical_xor bitwise_and
         bitwise_or bitwise_xor left_shift right_shift bitwise_left_shift bitwise_right_shift gcd lcm floor_divide
         remainder mod fmod heaviside: {{pair}} {_UFUNC} {_CASTING}
     {"fused " * 12}: ={{chain}}
@@ -300,7 +303,7 @@ _TABLES = [
         period={{one(4, -3.5, 360)}}
     trapezoid: {{x}} | x={{like}} | dx=0.5 | axis={{axis}}
     gradient: {{x}} | {{one(2, 0.5)}} | axis={{axes}} | edge_order={{one(1, 2)}}
-    gradient: {{x(1)}}, {{array(shape, "rising", real_dtype)}} | edge_order=2
+    gradient: {{x(1)}}, {{array(shape, "rising", real_dtype.replace("bool", "int8"))}} | edge_order=2
     unwrap: {{x}}, period={{one(3, 4, 2.5)}} | axis={{axis}} | discont=2.25
     sinc: {{x}}
     """,
