@@ -63,6 +63,14 @@ np.zeros((0, 2), "float32"); xp.histogramdd(a0, bins=1)
 np.zeros((0, 3, 2)); xp.take(a0, [[7]], 1)
 np.zeros((2, 3, 0)); xp.take(a0, 7, 1)
 [1, -2, nan, -1, inf, 3]; np.arange(6); xp.gradient(a0, a1)
+np.eye(3); xp.linalg.det(a0)
+np.eye(3); xp.linalg.cond(a0, 1)
+[1, 2, 5]; xp.delete(a0, a0[1:] > 2)
+[1, 2], "int8"; xp.r_[a0, 300]
+[1, 2], "int8"; a0.__setitem__([0], np.uint32(1000)) or a0
+[1, 2], "int8"; a0.__setitem__(a0 > 1, np.uint32(1000)) or a0
+[1, 2]; 1; a0[..., a1]
+[1, 2]; xp.add(a0, 2.5 + 1j, dtype="int16", casting="unsafe")
 [1, 2, 5]; xp.std(a0, dtype=int)
 [-inf, -0.0, 4]; 0.5; xp.power(a0, a1)
 [-inf, -0.0, 4]; 1.5; xp.power(a0, a1)

@@ -57,6 +57,10 @@ class _Concatenator:
         dtype = result_type(
             *[item if type(item) in WEAK_SCALARS else part for item, part in zip(items, parts, strict=True)]
         )
+        parts = [
+            asarray(item, dtype, device=device) if type(item) in WEAK_SCALARS else part
+            for item, part in zip(items, parts, strict=True)
+        ]
         return concatenate([_raised(part, ndmin, start) for part in parts], axis, dtype=dtype, casting="unsafe")
 
 

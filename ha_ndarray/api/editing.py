@@ -32,6 +32,8 @@ def delete(arr: Any, obj: Any, axis: int | None = None) -> Array:
         if not -extent <= obj < extent:
             raise IndexError(f"index {obj} is out of bounds for axis {axis} with size {extent}")
         return concatenate([along(a, axis, part) for part in (np.s_[: obj % extent], np.s_[obj % extent + 1 :])], axis)
+    if isinstance(obj, Array | np.ndarray) and obj.dtype.kind == "b" and obj.shape != (extent,):
+        raise ValueError(f"a mask of the slices to delete must have shape {(extent,)}, not {obj.shape}")
     keep = ones(extent, bool, device=a.device)
     keep[list(obj) if isinstance(obj, tuple | range) else obj] = False
     return a.compress(keep, axis)

@@ -79,7 +79,7 @@ def cond(x: Any, p: Any = None) -> Array:
         ratio = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
     else:
         ratio = _matrix_norm(matrices, p) * _matrix_norm(wrap(eliminate(Task.INVERT, node)), p)
-    return where(isnan(ratio) & ~isnan(matrices).any((-2, -1)), np.inf, ratio)
+    return wrap(as_node(where(isnan(ratio) & ~isnan(matrices).any((-2, -1)), np.inf, ratio)))
 
 
 def _inexact(x: Any) -> Array:

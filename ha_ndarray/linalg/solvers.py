@@ -73,7 +73,7 @@ def det(a: Any) -> Array:
     product, (signs, logarithm) = pivots.prod(-1), _sign_and_logarithm(pivots)
     # The product is the more accurate, but may leave the range on its way to a result that lies within.
     in_range = isfinite(product) & (abs(product) >= np.finfo(product.dtype).smallest_normal)
-    return where(in_range, product, signs * exp(logarithm))
+    return wrap(as_node(where(in_range, product, signs * exp(logarithm))))
 
 
 def slogdet(a: Any) -> SlogdetResult:

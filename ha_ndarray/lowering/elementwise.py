@@ -31,6 +31,11 @@ def apply(
     if op.arity == 1:
         return unary(op, cast(operands[0], loop[0]))
     a, b = operands
+    if casting == "unsafe":
+        a, b = (
+            np.array(x).astype(to)[()] if type(x) in (float, complex) else x
+            for x, to in zip(operands, loop, strict=False)
+        )
     if type(a) is not Node and type(b) is not Node:
         a = nodes.full((), a, dtypes.normalize(loop[0]), discovery.find(device))
     if wanted and op is ops.power and loop[1].kind == "i":

@@ -22,7 +22,8 @@ def get(window: Window, key: Any) -> Node | Window:
     if layout is None and _selects_a_view(key, len(window.layout.shape)):
         return get(window, tuple(operator.index(item) if indexing.is_array_index(item) else item for item in key))
     if layout is None:
-        return gather(window, key)
+        elements = gather(window, key)
+        return elements if elements.shape or not any(item is Ellipsis for item in key) else cells.new_window(elements)
     view = window.with_layout(layout)
     return view if layout.shape or any(item is Ellipsis for item in key) else read_window(view)
 
@@ -51,6 +52,7 @@ def put(window: Window, key: Any, value: Any) -> None:
         writes.assign(window.with_layout(layout), value)
         return
     writes.require_writeable(window)
+    value = np.asarray(value) if isinstance(value, np.generic) else value  # here NumPy casts it unchecked
     items = positions.parse(key, window.storage.device)
     if _put_under_mask(window, items, value):
         return

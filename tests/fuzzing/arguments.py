@@ -40,7 +40,7 @@ class Arguments:
         self.random, self.themed = program.random, program.themed
         self.shape, self.own, self.first = (), None, None
         self.chosen_axis, self.last = -1, None
-        self.rows, self.mistaken = self.extent, False
+        self.rows, self.mistaken, self.read_only = self.extent, False, False
 
     def fill(self, text):
         def filled(hole):
@@ -162,9 +162,9 @@ class Arguments:
 
     def device_array(self, shape, family=None, dtype=None, writeable=False):
         """A new variable, in one of the theme's layouts, that may be pending."""
-        dtype, family = dtype or self.program.dtype(), family or self.family
+        dtype, family = dtype or self.program.dtype(), self.family if family is None else family
         layouts = _LAYOUTS + [_BROADCAST] * (
-            (not writeable or self.mistake()) and family in ("any", "finite", "moderate")
+            (not writeable or self.read_only) and family in ("any", "finite", "moderate")
         )
         stored, view = self.themed(_LAYOUTS[:1] * 2 + layouts) if shape else _LAYOUTS[0]
         array = f"xp.array({stored.format(as_source(shape, dtype, family, self.small(0, 9999)))})"
@@ -177,7 +177,9 @@ class Arguments:
             shape = (*shape[:-1], shape[-1] + 1) if shape else (2,)
         if self.random.random() < 0.93 or not self.first:
             return self.device_array(shape, family, dtype)
-        source = as_source(shape, dtype or self.program.dtype(), family or self.family, self.small(0, 9999))
+        source = as_source(
+            shape, dtype or self.program.dtype(), self.family if family is None else family, self.small(0, 9999)
+        )
         as_list = all(shape) and self.random.random() < 0.2
         return f"{source}.tolist()" if as_list else self.program.define(source, "host")
 
@@ -192,6 +194,7 @@ class Arguments:
         return self.first
 
     def target(self, *ranks):
+        self.read_only = self.mistake()
         return self.x(*ranks, writeable=True)
 
     def square(self, family=None):

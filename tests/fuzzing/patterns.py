@@ -66,8 +66,8 @@ _TABLES = [
     bitwise_and.reduce bitwise_or.reduce bitwise_xor.reduce logical_and.reduce logical_or.reduce logical_xor.reduce:
         {{x}} {_REDUCE} | where={{mask}} | initial={{small(0, 3)}} | {{same_out}}
     bitwise_or.accumulate bitwise_xor.accumulate logical_and.accumulate: {{x(1, 2, 3)}} | axis={{axis}} | {{same_out}}
-    bitwise_or.at bitwise_xor.at: !xp.@@({{target(1, 2)}}, {{index(shape[0])}}, {{small(0, 9)}})
-    negative.at: !xp.@@({{target(1, 2)}}, {{index(shape[0])}})
+    bitwise_or.at bitwise_xor.at: !xp.@@({{x(1, 2, writeable=True)}}, {{index(shape[0])}}, {{small(0, 9)}})
+    negative.at: !xp.@@({{x(1, 2, writeable=True)}}, {{index(shape[0])}})
     all any: {{x}} {_REDUCE} | where={{mask}} | {{out}}
     count_nonzero: {{x}} {_REDUCE}
     argmax argmin nanargmax nanargmin: {{x}} | axis={{axis}} | keepdims={{flag}} | {{out}}
@@ -172,7 +172,7 @@ _TABLES = [
     lexsort: ({{x(1, 2)}}, {{like}}) | axis={{axis}}
     searchsorted: {{x(1, family="sorted")}}, {{y(few)}} | side={{one("left", "right")}}
     searchsorted: {{x(1)}}, {{y(few)}}, sorter=xp.argsort({{first}}) | side="right"
-    digitize: {{x}}, {{array((extent,), "sorted")}}[::{{one(1, -1)}}] | right={{flag}}
+    digitize: {{x}}, {{array((extent,), "rising")}}[::{{one(1, -1)}}] | right={{flag}}
     isin: {{x}}, {{y(few)}} | invert={{flag}}
     diff: {{x}} | n={{small(0, 3)}} | axis={{axis}} | prepend={{scalar}} | append={{scalar}}
     ediff1d: {{x}} | to_end={{array(few)}} | to_begin={{scalar}}
@@ -184,8 +184,9 @@ _TABLES = [
     str: =str({{x}})
     repr: =repr({{x(1, 2, 3)}})[1:]
     random standard_normal standard_exponential: ={_DRAW}{{few}}, dtype={{dtype}}))
-    exponential rayleigh weibull pareto geometric standard_gamma chisquare standard_t poisson dirichlet:
+    exponential rayleigh weibull pareto geometric standard_gamma chisquare standard_t poisson:
         ={_DRAW}{{parameter}}, {{draw_size}}))
+    dirichlet: ={_DRAW}{{array((small(1, 4),), "positive", real_dtype)}}, {{draw_size}}))
     uniform normal lognormal laplace gumbel logistic gamma beta: ={_DRAW}{{parameter}}, {{parameter}}, {{draw_size}}))
     binomial: ={_DRAW}{{array(few, range(-1, 40), "int64")}}, {{parameter}}, {{draw_size}}))
     integers: ={_DRAW}{{small(-2, 3)}}, {{one(None, 1, 256)}}, {{draw_size}}, {{dtype}}, {{flag}}))
@@ -205,7 +206,7 @@ _TABLES = [
     max min: {{chain}} {_REDUCE}
     ptp: {{x}} {_REDUCE} | {{out}}
     maximum.accumulate minimum.accumulate fmax.accumulate: {{x(1, 2, 3)}} | axis={{axis}} | {{out}}
-    maximum.at minimum.at: !xp.@@({{target(1, 2)}}, {{index(shape[0])}}, {{scalar}})
+    maximum.at minimum.at: !xp.@@({{x(1, 2, writeable=True)}}, {{index(shape[0])}}, {{scalar}})
     clip: {{x}}, {{bound}}, {{y}} {_UFUNC}
     clip: {{x}}, {{y}}, {{bound}} | {{out}} {_CASTING}
     pad: {{x(1, 2, 3)}}, {{widths}}, {{one("maximum", "minimum")}} | stat_length={{small(1, 3)}}
@@ -271,7 +272,7 @@ _TABLES = [
         | initial={{small(-2, 3)}} | {{out}}
     cumsum cumprod nancumsum nancumprod multiply.accumulate: {{x}} | axis={{axis}} | dtype={{dtype}} | {{out}}
     cumulative_sum cumulative_prod: {{x}} | axis={{axis}} | dtype={{dtype}} | include_initial={{flag}} | {{out}}
-    add.at subtract.at multiply.at: !xp.@@({{target(1, 2)}}, {{index(shape[0])}}, {{y(shape[1:])}})
+    add.at subtract.at multiply.at: !xp.@@({{x(1, 2, writeable=True)}}, {{index(shape[0])}}, {{y(shape[1:])}})
     mean nanmean: {{x}} {_REDUCE} | dtype={{inexact_dtype}} | where={{mask}} | {{same_out}}
     var std nanvar nanstd: {{x}} {_REDUCE} | ddof={{one(0, 1, 2, 0.5)}} | where={{mask}} | {{same_out}}
         | dtype={{inexact_dtype}}
@@ -313,7 +314,8 @@ _TABLES = [
         "finite",
         f"""
     linalg.matmul: {{x(1, 2, 3)}}, {{array((n, extent))}}
-    matmul dot: {{x(1, 2, 3)}}, {{array(one_of((n,), (n, extent), (*shape[:-2], n, extent)))}}
+    dot: {{x(1, 2, 3)}}, {{array(one_of((n,), (n, extent), (2, n, extent)))}}
+    matmul: {{x(1, 2, 3)}}, {{array(one_of((n,), (n, extent), (*shape[:-2], n, extent)))}}
         | {{same_out}}
     @: ={{x(1, 2, 3)}} @ {{array(one_of((n,), (n, extent), (2, 1, n, extent)))}}
     @=: !{{target(2, 3)}} @= {{array((n, n))}}
@@ -333,7 +335,8 @@ _TABLES = [
     cov: {{x(shape=(3, extent))}}, dtype={{inexact_dtype}}
     cov: {{x(1, 2)}} | fweights={{array((n,), "positive", "int64")}} | aweights={{array((n,), "positive")}}
     corrcoef: {{x(1, 2, family="distinct")}} | y={{array(shape, "distinct")}} | rowvar={{flag}}
-    histogram: {{x}} | bins={{one(1, 4, 8, [-1, 0, 0.5, 3], 0)}} | range={{one((-2, 2), (0, 1), (1, 1), (2, 0))}}
+    histogram: {{x(dtype=real_dtype)}} | bins={{one(1, 4, 8, [-1, 0, 0.5, 3], 0)}}
+        | range={{one((-2, 2), (0, 1), (1, 1), (2, 0))}}
         | density={{flag}} | weights={{array(shape, "positive")}}
     histogram_bin_edges: {{x}} | bins={{small(1, 7)}} | range=(-1, 2)
     histogram2d: {{x(1)}}, {{like}}, bins={{one(2, (2, 4), [0, 1, 3])}} | range=[(-2, 2), (0, 4)] | density={{flag}}
