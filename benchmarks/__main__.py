@@ -6,6 +6,7 @@ import ha_ndarray as ha
 from . import (
     analysis,
     chunks,
+    cores,
     elementwise,
     libraries,
     limits,
@@ -37,6 +38,7 @@ ROWS = {"startup": lambda run: startup.rows(run.kind), "dask": lambda run: chunk
 TABLES = {
     "programs": lambda run: programs.table(libraries.PEERS[run.kind][0], run.match),
     "memory": lambda run: memory.table(),
+    "cores": lambda run: cores.table(min(run.size, 20_000_000)),
     "limits": lambda run: limits.table(),
 }
 SUITES = [*CASES, *ROWS, *TABLES]

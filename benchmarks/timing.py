@@ -56,8 +56,8 @@ def agree(got, expected):
     return bool(np.allclose(got, expected, tolerance, tolerance * largest, equal_nan=True))
 
 
-def measure(case, libraries):
-    """The first library gives the reference result."""
+def measure(case, libraries, timed=None):
+    """The first library gives the reference result. `timed` names those to time, if not all."""
     inputs, row, expected = case.make_inputs(), Row(case.name, {}), None
     for library in libraries:
         if case.only and library.name not in (*case.only, OURS):
@@ -72,7 +72,8 @@ def measure(case, libraries):
             expected = got if expected is None else expected
             if not (case.check(got) if case.check else agree(got, expected)):
                 raise AssertionError(f"{library.name} computed {case.name} wrongly")
-            row.seconds[library.name] = min(median_seconds(run), row.seconds.get(library.name, np.inf))
+            if timed is None or library.name in timed:
+                row.seconds[library.name] = min(median_seconds(run), row.seconds.get(library.name, np.inf))
             if library.name == OURS:
                 if reason := getattr(function, "why_not_replayed", None):
                     raise AssertionError(f"{case.name} was not replayed: {reason}")

@@ -1,12 +1,12 @@
 """Compiles each signature once, and keeps its program in memory and its binary on disk."""
 
+import mmap
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import cachetools
-import numpy as np
 
 from ..schedule.ir import Kernel, Template
 from . import disk_cache, opencl, pocl, work_folder
@@ -47,15 +47,13 @@ def kernel_for(device: Device, signature: Kernel | Template, render: Callable[[]
     source, options = render(), _options(device)
     key = "\n".join([device.identity, options, source])
     program = None
-    _make_room(device, _LOADING_BYTES)
-    if pocl.is_pocl(device.cl_device):
-        work_folder.prepare()
     if binary := disk_cache.load(key):
+        _make_room(device, _LOADING_BYTES, 2 * len(binary))
         with suppress(cl.Error):
             program = _load(device, binary, options)
             Counts.disk_hits += 1
     if program is None:
-        _make_room(device, _COMPILING_BYTES)
+        _make_room(device, _COMPILING_BYTES, work_folder.BUILD_BYTES)
         with opencl.children_spared_from_ctrl_c():
             program = _compile(device, source, options)
             binary = max(program.get_info(cl.program_info.BINARIES), key=len)
@@ -71,9 +69,19 @@ def kernel_for(device: Device, signature: Kernel | Template, render: Callable[[]
     return kernel
 
 
-def _make_room(device: Device, nbytes: int) -> None:
-    """A compiler that runs out of memory crashes, or hands out a binary with no code in it."""
-    device.queue.with_room(lambda: np.empty(nbytes, np.uint8), nbytes)
+def _make_room(device: Device, nbytes: int, file_bytes: int) -> None:
+    """A compiler that runs out of memory or disk crashes, or hands out a binary with no code in it."""
+
+    def reserve() -> None:
+        # NumPy would ask for huge pages here, and PoCL's next allocations would take 3 MB a program.
+        try:
+            mmap.mmap(-1, nbytes, access=mmap.ACCESS_COPY).close()
+        except OSError as error:
+            raise MemoryError from error
+
+    device.queue.with_room(reserve, nbytes)
+    if pocl.is_pocl(device.cl_device):
+        work_folder.prepare(file_bytes)
 
 
 def _options(device: Device) -> str:

@@ -17,10 +17,10 @@ from . import disk_cache, process
 from .opencl import DeviceError
 
 NO_ROOM = "PoCL has no folder in which it can write and run kernels. Free some space, or set TMPDIR to such a folder"
+BUILD_BYTES = 1 << 20  # for the files of one build
 
 _PREFIX = "ha_ndarray-pocl-"
 _ABANDONED_SECONDS = 7 * 24 * 3600
-_ROOM_BYTES = 1 << 20  # for the files of one build
 
 _folders: list[Path] = []  # PoCL knows the first; each is a link to the next
 
@@ -37,7 +37,7 @@ def exists() -> bool:
     return bool(_folders)
 
 
-def prepare() -> Path:
+def prepare(nbytes: int = BUILD_BYTES) -> Path:
     """The folder, ready for a build: made again if it was deleted, and moved if its disk has filled."""
     if not _folders:
         _folders.append(_new_folder())
@@ -46,7 +46,7 @@ def prepare() -> Path:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not disk_cache.is_ours(folder):
         raise DeviceError(f"{folder}, where PoCL builds kernels, is gone or belongs to another user")
-    if not _is_usable(folder):
+    if not _is_usable(folder, nbytes):
         _folders.append(_new_folder())
         shutil.copytree(folder, _folders[-1], dirs_exist_ok=True)
         shutil.rmtree(folder)
@@ -66,16 +66,16 @@ def _places() -> Iterator[Path]:
 def _new_folder() -> Path:
     for place in _places():
         _remove_abandoned(place)
-        if _is_usable(place):
+        if _is_usable(place, BUILD_BYTES):
             return Path(tempfile.mkdtemp(prefix=_PREFIX, dir=place))
     raise DeviceError(NO_ROOM)
 
 
-def _is_usable(folder: Path) -> bool:
+def _is_usable(folder: Path, nbytes: int) -> bool:
     """Only a write shows quotas and limits on file sizes."""
     try:
         with tempfile.TemporaryFile(dir=folder) as file:
-            file.write(bytes(_ROOM_BYTES))
+            file.write(bytes(nbytes))
         return not (sys.platform == "linux" and os.statvfs(folder).f_flag & os.ST_NOEXEC)
     except OSError:
         return False
