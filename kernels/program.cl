@@ -13,8 +13,9 @@ $extensions
 #endif
 #define INLINE static inline __attribute__((always_inline))
 // PoCL compiles a kernel three times over, but a function that it calls only once. Such a function copies the
-// parameters, or they would be read again after every store.
-#define OUTLINED static __attribute__((noinline)) void
+// parameters, or they would be read again after every store. It is not static, or the compiler would move the
+// addresses of local arrays into it, where PoCL leaves them shared between groups.
+#define OUTLINED __attribute__((noinline)) void
 // KEEP_LOOP is for rarely run loops, which would otherwise be a third of the build time.
 #if !GPU_SHAPE && (defined(__x86_64__) || defined(__aarch64__))
 #define KEEP_LOOP _Pragma("clang loop unroll(disable) vectorize(disable)")

@@ -126,6 +126,7 @@ def in_wider_dtype(name, given):
 def is_close_real(name, given, got, want):
     if name.startswith("logaddexp"):
         # The sum cancels near zero, in NumPy as here.
+        want = in_wider_dtype(name, given)
         return is_within(got, want, 8 * ulp(np.maximum(abs(want), abs(np.maximum(*given))), got.dtype))
     if name.startswith("erf") and got.dtype == np.float64:
         # SciPy's erfc cancels below 1, rounds x^2 above, and has no subnormal results.
@@ -140,6 +141,7 @@ def is_close_complex(name, given, got, want):
     ulps, floor, unchecked = 8, 0, False
     if name.endswith("power"):
         # The error of the logarithm is multiplied by the exponent, in NumPy as here.
+        want = in_wider_dtype(name, given)
         spread = abs(given[1].astype("G")) * (1 + abs(np.log(z.astype("G"))))
         ulps = 8 * (1 + np.where(np.isfinite(spread), spread, 0))
         unchecked = (ulps * eps > 0.01) | (np.isfinite(spread) & np.isinf(want))

@@ -201,6 +201,8 @@ def test_the_pool_fits_a_container(tmp_path, monkeypatch):
 
 
 def test_queued_work_holds_bounded_memory(device, monkeypatch):
+    device.pool.trim()
+    ha.synchronize()
     monkeypatch.setattr(device.pool, "limit", 1 << 20)
     for count in range(100_000, 400_000, 10_000):
         ha.sqrt(ha.arange(float(count))).eval()
