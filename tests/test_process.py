@@ -220,7 +220,7 @@ unclosed.write("kept")
 slow().eval()
 raise KeyboardInterrupt
 """
-    assert python("-c", "SECONDS = 300" + SLOW + script, status=-2).endswith("KeyboardInterrupt")
+    assert python("-c", "SECONDS = 60" + SLOW + script, status=-2, timeout=30).endswith("KeyboardInterrupt")
     assert (tmp_path / "log").read_text() == "kept"
 
 

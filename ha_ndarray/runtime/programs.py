@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import cachetools
 
 from ..schedule.ir import Kernel, Template
-from . import disk_cache, opencl, pocl, work_folder
+from . import disk_cache, opencl, pocl, process, work_folder
 from .device import Device
 from .memory import Block
 from .opencl import DeviceError, cl
@@ -33,6 +33,7 @@ class Counts:
 
 
 _programs: cachetools.LRUCache[Any, Any] = cachetools.LRUCache(MAX_PROGRAMS)
+process.keep_forever(_programs)  # to release one at exit, NVIDIA's driver waits for its kernels
 
 
 def cache_info() -> CacheInfo:
