@@ -1,12 +1,12 @@
 """Discrete Fourier transforms of any length, with NumPy's names and arguments. All are lazy."""
 
-import operator
 from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from . import dtypes, ops
+from .api.arguments import as_array
 from .api.creation import arange
 from .api.rearranging import roll
 from .api.searching import where
@@ -15,7 +15,7 @@ from .lowering import nodes
 from .lowering.fourier import check_norm, transform
 from .lowering.operands import as_node
 from .lowering.remembering import remembered
-from .ndarray import Array, deliver, wrap
+from .ndarray import Array, deliver
 
 __all__ = [
     "fft",
@@ -63,7 +63,7 @@ def irfft(a: Any, n: int | None = None, axis: int = -1, norm: str | None = None,
 
 def hfft(a: Any, n: int | None = None, axis: int = -1, norm: str | None = None, out: Any = None) -> Array:
     """The real spectrum of a Hermitian signal, of which `a` is the first half."""
-    return irfft(wrap(as_node(a)).conj(), n, axis, _OPPOSITE[check_norm(norm)], out)
+    return irfft(as_array(a).conj(), n, axis, _OPPOSITE[check_norm(norm)], out)
 
 
 def ihfft(a: Any, n: int | None = None, axis: int = -1, norm: str | None = None, out: Any = None) -> Array:
@@ -130,19 +130,19 @@ def rfftfreq(n: int, d: Any = 1.0, device: Any = None, *, dtype: Any = None) -> 
 @remembered
 def fftshift(x: Any, axes: Any = None) -> Array:
     """Move frequency zero to the middle."""
-    return _shifted(wrap(as_node(x)), axes, 1)
+    return _shifted(as_array(x), axes, 1)
 
 
 @remembered
 def ifftshift(x: Any, axes: Any = None) -> Array:
     """The inverse of `fftshift`."""
-    return _shifted(wrap(as_node(x)), axes, -1)
+    return _shifted(as_array(x), axes, -1)
 
 
 def _along_axes(a: Node, s: Any, axes: Any, norm: str | None, inverse: bool, real: bool) -> Node:
     if axes is None:
         axes = range(-(a.ndim if s is None else len(s)), 0)
-    axes = [normalize_axis_index(operator.index(axis), a.ndim) for axis in axes]
+    axes = [normalize_axis_index(axis, a.ndim) for axis in axes]
     if s is None:
         s = [a.shape[axis] for axis in axes]
         if real and inverse:

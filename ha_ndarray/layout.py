@@ -29,6 +29,10 @@ def ceil_div(numerator: int, denominator: int) -> int:
     return -(-numerator // denominator)
 
 
+def power_of_two_above(count: int) -> int:
+    return 1 << max(count - 1, 0).bit_length()
+
+
 @lru_cache(maxsize=4096)
 def contiguous(shape: Shape) -> Layout:
     strides, stride = [], 1

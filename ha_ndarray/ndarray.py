@@ -32,6 +32,7 @@ from .lowering import (
     rearranging,
     reductions,
     scans,
+    searching,
     selection,
     sorting,
     statistics,
@@ -41,7 +42,7 @@ from .lowering import (
     writes,
 )
 from .lowering.nodes import SCALAR_TYPES, dual, dual_scalar, full, unary
-from .lowering.operands import as_nodes, read
+from .lowering.operands import as_nodes, dtype_of, read, upload
 from .lowering.remembering import remembered
 from .ops import Op
 from .runtime import discovery
@@ -132,7 +133,7 @@ class Array(Cell):
     @property
     def dtype(self) -> DType:
         """The NumPy dtype of the elements."""
-        return self._node.spec.dtype if self._node else writes.dtype_of(self._window)
+        return self._node.spec.dtype if self._node else dtype_of(self._window)
 
     @property
     def itemsize(self) -> int:
@@ -215,7 +216,7 @@ class Array(Cell):
         return self._alike(read(self), order)
 
     def _alike(self, node: Node, order: str) -> "Array":
-        return (wrap if is_scalar(self) else wrap_new)(creation.in_order(node, order))
+        return (wrap if is_scalar(self) else wrap_new)(creation.in_memory_order(node, order))
 
     def tolist(self) -> Any:
         """The values as nested lists of Python numbers."""
@@ -394,7 +395,7 @@ class Array(Cell):
     # Views
 
     def _viewed(self, change: Callable[..., Layout], *arguments: Any) -> "Array":
-        return relaid(viewable(self), change, *arguments)
+        return view_of(viewable(self), change, *arguments)
 
     @property
     def T(self) -> "Array":
@@ -549,11 +550,11 @@ class Array(Cell):
 
     def all(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
         """Whether every element is true."""
-        return deliver_reduced(reductions.truth(ops.PROD, read(self), axis, keepdims, where), out)
+        return deliver_reduced(reductions.all_of(read(self), axis, keepdims, where), out)
 
     def any(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
         """Whether some element is true."""
-        return deliver_reduced(reductions.truth(ops.SUM, read(self), axis, keepdims, where), out)
+        return deliver_reduced(reductions.any_of(read(self), axis, keepdims, where), out)
 
     def trace(self, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None) -> "Array":
         """The sum along a diagonal."""
@@ -597,7 +598,7 @@ class Array(Cell):
 
     def searchsorted(self, v: Any, side: str = "left", sorter: Any = None) -> "Array":
         """Where in this sorted array each of `v` would be inserted."""
-        return wrap(sorting.search(self, v, side, sorter))
+        return wrap(searching.search(self, v, side, sorter))
 
     # Products
 
@@ -705,19 +706,7 @@ def wrap_results(values: list[Any]) -> Any:
     return arrays if len(arrays) > 1 else arrays[0]
 
 
-def as_arrays(*values: Any) -> list[Array]:
-    """The values as of now, on one device."""
-    return list(map(wrap, as_nodes(*values)))
-
-
-def destination(array: Any, name: str) -> Array:
-    """The argument that function `name` writes to."""
-    if not isinstance(array, Array):
-        raise TypeError(f"{name} writes to an ha_ndarray array, not {type(array).__name__}")
-    return array
-
-
-def relaid(window: Window, change: Callable[..., Layout], *arguments: Any) -> Array:
+def view_of(window: Window, change: Callable[..., Layout], *arguments: Any) -> Array:
     return wrap(window.with_layout(change(window.layout, *arguments)))
 
 
@@ -745,4 +734,4 @@ def deliver_position(result: Node, out: Any) -> Array:
 
 
 def _unpickle(values: np.ndarray) -> Array:
-    return wrap_new(creation.upload(values, None))
+    return wrap_new(upload(values, None))

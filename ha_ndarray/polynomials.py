@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .api.arguments import as_array, as_arrays
 from .api.creation import arange, array, asarray, eye, zeros, zeros_like
 from .api.editing import trim_zeros
 from .api.joining import concatenate
@@ -14,15 +15,15 @@ from .api.padding import pad
 from .api.searching import where
 from .api.signals import convolve
 from .linalg import eigvals, inv, lstsq, norm
-from .lowering.operands import as_node, device_among
+from .lowering.operands import device_among
 from .lowering.remembering import remembered
-from .ndarray import Array, as_arrays, wrap
+from .ndarray import Array
 
 
 @remembered
 def polyval(p: Any, x: Any) -> Array:
     """The polynomial's value at `x`, by Horner's rule."""
-    at = wrap(as_node(x, device_among((p,))))
+    at = as_array(x, device_among((p,)))
     result = zeros_like(at)
     for coefficient in p if isinstance(p, Array) else np.asarray(p):
         result = result * at + coefficient

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from .dtypes import FLOAT32, FLOAT64, DType, real_part
+
 
 @dataclass(frozen=True)
 class Target:
@@ -17,6 +19,14 @@ class Target:
     host_memory: bool  # buffers are NumPy memory that the host may touch while the queue is idle
     nvidia: bool = False  # inline PTX is available
     compute_capability: tuple[int, int] = (0, 0)  # of an NVIDIA GPU
+
+    @property
+    def widest_float(self) -> DType:
+        return FLOAT64 if self.has_float64 else FLOAT32
+
+    def simd_lanes(self, dtype: DType) -> int:
+        """The lanes of a vector whose real parts fill a register, within the widths that kernels have."""
+        return min(16, max(4, self.vector_bytes // real_part(dtype).itemsize))
 
 
 class Placement(Protocol):

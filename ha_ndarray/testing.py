@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .api.files import on_host
+from .lowering.operands import on_host
 
 __all__ = [
     "assert_allclose",

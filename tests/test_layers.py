@@ -7,8 +7,8 @@ import ha_ndarray
 
 PACKAGE = Path(ha_ndarray.__file__).parent
 LAYERS = [
-    {"dtypes", "layout", "target", "threads"},
-    {"ops", "traced"},
+    {"dtypes", "layout", "threads"},
+    {"ops", "target", "traced"},
     {"graph"},
     {"tape"},
     {"schedule"},

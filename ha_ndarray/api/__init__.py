@@ -1,1 +1,1 @@
-"""The public namespace, a module per section of the Array API standard."""
+"""The public namespace, a module for each family of functions."""

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from ..lowering.operands import as_node
 from ..lowering.remembering import remembered
-from ..ndarray import Array, as_arrays, wrap
+from ..ndarray import Array
+from .arguments import as_array, as_arrays, inexact
 from .creation import asarray
 from .elementwise import isnan
 from .joining import concatenate
@@ -21,13 +21,9 @@ def _lying_along(vector: Array, axis: int, rank: int) -> Array:
     return vector.reshape(len(vector), *(1,) * (rank - 1 - axis))
 
 
-def _inexact(a: Array) -> Array:
-    return a if a.dtype.kind in "fc" else a.astype(float)
-
-
 def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:
     """Central differences along each axis, one-sided at the ends. `varargs` are spacings or coordinates."""
-    values = _inexact(wrap(as_node(f)))
+    values = inexact(as_array(f))
     axes = tuple(range(values.ndim)) if axis is None else normalize_axis_tuple(axis, values.ndim)
     spacings = varargs or (1.0,)
     if len(spacings) == 1 and not ndim(spacings[0]):
@@ -46,7 +42,7 @@ def _derivative(values: Array, spacing: Any, axis: int, edge_order: int) -> Arra
         raise ValueError(f"a gradient of edge order {edge_order} needs {edge_order + 1} elements, not {extent}")
     uneven = ndim(spacing) > 0
     if uneven:
-        coordinates = _inexact(asarray(spacing, device=values.device))
+        coordinates = inexact(asarray(spacing, device=values.device))
         if coordinates.shape != (extent,):
             raise ValueError(f"the coordinates along axis {axis} must have shape {(extent,)}, not {coordinates.shape}")
         spacing = _lying_along(diff(coordinates), axis, values.ndim)
@@ -86,14 +82,14 @@ def trapezoid(y: Any, x: Any = None, dx: Any = 1.0, axis: int = -1) -> Array:
 @remembered
 def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Array:
     """The differences of the flattened array's neighbours, between `to_begin` and `to_end`."""
-    values = wrap(as_node(ary)).ravel()
+    values = as_array(ary).ravel()
     parts = [part for part in (to_begin, values[1:] - values[:-1], to_end) if part is not None]
     return concatenate(parts, None, dtype=values.dtype) if len(parts) > 1 else parts[0]
 
 
 def unwrap(p: Any, discont: Any = None, axis: int = -1, *, period: Any = math.tau) -> Array:
     """Shift values by whole periods, so that no jump from one to the next exceeds `discont` or half a period."""
-    values = wrap(as_node(p))
+    values = as_array(p)
     axis = normalize_axis_index(axis, values.ndim)
     jumps = diff(values, axis=axis)
     whole = (jumps + period).dtype.kind in "iu"
@@ -129,7 +125,7 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period
     result = where(at == x0, y0, result)
     result = where(at < knots[0], y0 if left is None else left, result)
     result = where(at > knots[-1], y1 if right is None else right, result)
-    return wrap(as_node(where(isnan(at), at, result) if knots.size > 1 else result))
+    return as_array(where(isnan(at), at, result) if knots.size > 1 else result)
 
 
 def _periodic(knots: Array, heights: Array, period: Any) -> tuple[Array, Array]:

@@ -8,7 +8,8 @@ import numpy as np
 from ..lowering import elementwise, flat, nodes, writes
 from ..lowering.operands import as_node, device_among
 from ..lowering.remembering import remembered
-from ..ndarray import Array, as_arrays, destination, wrap, wrap_new
+from ..ndarray import Array, wrap, wrap_new
+from .arguments import as_array, as_arrays, destination
 from .creation import asarray, zeros_like
 from .data_types import isscalar
 from .elementwise import isinf, isnan, signbit
@@ -53,7 +54,7 @@ def piecewise(x: Any, condlist: Any, funclist: Sequence[Any], *args: Any, **kw: 
 
 def choose(a: Any, choices: Any, out: Any = None, mode: str = "raise") -> Array:
     """For each element, the choice that `a` numbers. Mode 'raise' waits for the device, to check the numbers."""
-    return wrap(as_node(a, device_among(choices))).choose(choices, out, mode)
+    return as_array(a, device_among(choices)).choose(choices, out, mode)
 
 
 def compress(condition: Any, a: Any, axis: int | None = None, out: Any = None) -> Array:
@@ -72,10 +73,7 @@ def copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) ->
     if type(src) in nodes.WEAK_SCALARS and hasattr(dst, "dtype"):
         src = np.asarray(src, np.result_type(dst.dtype, src))
     source = as_node(src, device_among((dst, where)))
-    extra = source.ndim - np.ndim(dst)
-    if extra > 0 and set(source.shape[:extra]) == {1}:
-        source = nodes.reshape(source, source.shape[extra:])
-    writes.write_result(dst, source, "copyto", casting, where)
+    writes.write_result(dst, nodes.without_leading_ones(source, np.ndim(dst)), "copyto", casting, where)
 
 
 def putmask(a: Array, /, mask: Any, values: Any) -> None:

@@ -8,7 +8,8 @@ import numpy as np
 from ..graph import Node
 from ..lowering import counting, elementwise
 from ..lowering.operands import as_node, device_among
-from ..ndarray import Array, as_arrays, wrap
+from ..ndarray import Array, wrap
+from .arguments import as_array, as_arrays
 
 
 def bincount(x: Any, /, weights: Any = None, minlength: int = 0) -> Array:
@@ -34,7 +35,7 @@ def histogram(
 def histogram_bin_edges(a: Any, bins: Any = 10, range: Any = None, weights: Any = None) -> Array:
     """The edges that `histogram` would use."""
     samples = counting.histogram_samples(*_with_weights(a, weights, bins))
-    return wrap(as_node(counting.bin_edges(samples, bins, range), samples.device))
+    return as_array(counting.bin_edges(samples, bins, range), samples.device)
 
 
 def histogramdd(
@@ -42,7 +43,7 @@ def histogramdd(
 ) -> tuple[Array, list[Array]]:
     """`histogram` of points, given as the rows of an array or as a sequence of their coordinate vectors."""
     if getattr(sample, "ndim", None) == 2:
-        sample = wrap(as_node(sample)).T
+        sample = as_array(sample).T
     columns = as_arrays(*sample) if np.ndim(sample[0]) else as_arrays(sample)
     common = np.result_type(*[column.dtype for column in columns])
     columns = [column.astype(common) for column in columns]

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 
 from ..lowering.remembering import remembered
-from ..ndarray import Array, as_arrays
+from ..ndarray import Array
+from .arguments import as_arrays
 from .creation import array, asarray
 from .elementwise import maximum, sqrt
 from .joining import concatenate

@@ -11,10 +11,10 @@ import numpy as np
 from .. import ops
 from ..engine.cells import is_scalar, new_window, window_of
 from ..lowering import creation, elementwise, joining, nodes, views
-from ..lowering.creation import dtype_or, in_order
+from ..lowering.creation import dtype_or, in_memory_order
 from ..lowering.operands import device_among, read
 from ..lowering.remembering import remembered
-from ..ndarray import Array, relaid, wrap, wrap_new
+from ..ndarray import Array, view_of, wrap, wrap_new
 from ..runtime import discovery
 
 
@@ -92,7 +92,7 @@ def from_dlpack(x: Any, /, *, device: Any = None, copy: bool | None = None) -> A
 @remembered
 def full(shape: Any, fill_value: Any, dtype: Any = None, order: str = "C", *, device: Any = None) -> Array:
     """An array filled with `fill_value`."""
-    return wrap_new(in_order(creation.full(shape, fill_value, dtype, device), views.check_order(order, "CF")))
+    return wrap_new(in_memory_order(creation.full(shape, fill_value, dtype, device), views.check_order(order, "CF")))
 
 
 @remembered
@@ -129,7 +129,7 @@ def full_like(
     else:
         a = np.asarray(a)
     node = creation.full(a.shape if shape is None else shape, fill_value, dtype_or(dtype, a.dtype), device)
-    return wrap_new(in_order(node, order))
+    return wrap_new(in_memory_order(node, order))
 
 
 @remembered
@@ -176,7 +176,7 @@ def linspace(
 ) -> Any:
     """`num` evenly spaced values; with `retstep`, also their spacing."""
     node, step = creation.linspace(start, stop, num, endpoint, dtype, device or device_among((start, stop)))
-    samples = relaid(new_window(node), views.move_axes, 0, axis) if axis else wrap(node)
+    samples = view_of(new_window(node), views.move_axes, 0, axis) if axis else wrap(node)
     return (samples, asarray(step, device=node.device) if np.ndim(step) else step) if retstep else samples
 
 
@@ -230,7 +230,7 @@ def _stand_in(dtype: Any, device: Any) -> Any:
 
 
 def _spaced(samples: Array, dtype: Any, axis: int) -> Array:
-    return relaid(window_of(asarray(samples, dtype)), views.move_axes, 0, axis) if axis else asarray(samples, dtype)
+    return view_of(window_of(asarray(samples, dtype)), views.move_axes, 0, axis) if axis else asarray(samples, dtype)
 
 
 @remembered
@@ -238,7 +238,7 @@ def eye(N: int, M: int | None = None, k: int = 0, dtype: Any = None, order: str 
     """A matrix with ones on its `k`-th diagonal and zeros elsewhere."""
     distance = creation.diagonal_distance(N, N if M is None else M, discovery.find(device))
     ones = nodes.cast(nodes.dual_scalar(ops.equal, distance, operator.index(k)), dtype_or(dtype, float))
-    return wrap(in_order(ones, views.check_order(order, "CF")))
+    return wrap(in_memory_order(ones, views.check_order(order, "CF")))
 
 
 @remembered

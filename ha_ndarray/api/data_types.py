@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 
 from ..engine.cells import is_scalar
-from ..lowering.operands import as_node
-from ..ndarray import Array, wrap
+from ..ndarray import Array
+from .arguments import as_array
 
 
 def _dtype_of(value: Any) -> Any:
@@ -15,7 +15,7 @@ def _dtype_of(value: Any) -> Any:
 
 def astype(x: Any, dtype: Any, /, *, copy: Any = True, device: Any = None) -> Array:
     """`x` converted to `dtype`."""
-    result = (x if isinstance(x, Array) else wrap(as_node(x, device))).astype(dtype, copy=copy)
+    result = (x if isinstance(x, Array) else as_array(x, device)).astype(dtype, copy=copy)
     return result if device is None else result.to_device(device)
 
 

@@ -9,7 +9,8 @@ from ..lowering import flat
 from ..lowering.operands import as_node
 from ..lowering.remembering import remembered
 from ..lowering.views import as_shape
-from ..ndarray import Array, wrap, wrap_new
+from ..ndarray import Array, wrap_new
+from .arguments import as_array
 from .creation import arange, array, asarray, ones
 from .joining import concatenate
 from .searching import flatnonzero, where
@@ -26,7 +27,7 @@ def _is_integer(obj: Any) -> bool:
 
 def delete(arr: Any, obj: Any, axis: int | None = None) -> Array:
     """A copy without the slices that an index, a slice, indices or a mask select. Several wait for the device."""
-    a, axis = _with_axis(wrap(as_node(arr)), axis)
+    a, axis = _with_axis(as_array(arr), axis)
     extent = a.shape[axis]
     if _is_integer(obj):
         if not -extent <= obj < extent:
@@ -41,7 +42,7 @@ def delete(arr: Any, obj: Any, axis: int | None = None) -> Array:
 
 def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Array:
     """A copy with `values` put before each of the indices. Indices on the device are fetched."""
-    a, axis = _with_axis(wrap(as_node(arr)), axis)
+    a, axis = _with_axis(as_array(arr), axis)
     extent = a.shape[axis]
     given = np.arange(*obj.indices(extent)) if isinstance(obj, slice) else np.asarray(obj)
     if given.ndim > 1:

@@ -5,13 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from ..lowering.operands import on_host
 from ..ndarray import Array
 from .creation import asarray
-
-
-def on_host(value: Any) -> Any:
-    """NumPy's copy of an array; anything else as it is."""
-    return value.numpy() if isinstance(value, Array) else value
 
 
 def save(file: Any, arr: Any, allow_pickle: bool = True) -> None:

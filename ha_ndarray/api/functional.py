@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from ..lowering.operands import device_among
+from ..lowering.operands import device_among, on_host
 from ..ndarray import Array
 from .creation import arange, asarray
-from .files import on_host
 from .joining import stack
 from .matrices import meshgrid
 from .views import expand_dims, moveaxis

@@ -5,7 +5,8 @@ from typing import Any
 from ..engine.cells import window_of
 from ..lowering import flat, selection
 from ..lowering.operands import as_window, device_among
-from ..ndarray import Array, deliver, destination, wrap
+from ..ndarray import Array, deliver, wrap
+from .arguments import destination
 
 
 def take(a: Any, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> Array:

@@ -5,22 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from .. import ops
 from ..lowering import elementwise, reductions
 from ..lowering.operands import as_node, device_among
 from ..lowering.remembering import remembered
-from ..ndarray import Array, as_arrays, deliver_reduced, wrap
+from ..ndarray import Array, deliver_reduced, wrap
+from .arguments import as_array, as_arrays
 from .elementwise import absolute, equal, imag, isfinite, isnan
 
 
 def all(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
     """Whether every element is true."""
-    return deliver_reduced(reductions.truth(ops.PROD, as_node(a), axis, keepdims, where), out)
+    return deliver_reduced(reductions.all_of(as_node(a), axis, keepdims, where), out)
 
 
 def any(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
     """Whether some element is true."""
-    return deliver_reduced(reductions.truth(ops.SUM, as_node(a), axis, keepdims, where), out)
+    return deliver_reduced(reductions.any_of(as_node(a), axis, keepdims, where), out)
 
 
 @remembered
@@ -74,7 +74,7 @@ def isneginf(x: Any, out: Any = None) -> Array:
 
 
 def _real_numbers(x: Any) -> Array:
-    values = wrap(as_node(x))
+    values = as_array(x)
     if values.dtype.kind == "c":
         raise TypeError(f"the sign of a {values.dtype} infinity is ambiguous")
     return values

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from ..lowering.creation import diagonal_distance
-from ..lowering.operands import as_node, as_nodes, as_window, as_windows
+from ..lowering.operands import as_nodes, as_window, as_windows
 from ..lowering.remembering import remembered
 from ..lowering.views import as_shape
-from ..ndarray import Array, as_arrays, wrap
+from ..ndarray import Array, wrap
+from .arguments import as_array, as_arrays
 from .creation import arange, full, tri, zeros
 from .elementwise import multiply, subtract
 from .joining import stack
@@ -29,7 +30,7 @@ def _triangle(x: Array, k: int) -> tuple[Array, Array]:
 @remembered
 def tril(m: Any, k: int = 0) -> Array:
     """The matrices with zeros above the `k`-th diagonal."""
-    m = wrap(as_node(m))
+    m = as_array(m)
     below, zero = _triangle(m, k)
     return where(below, m, zero)
 
@@ -37,7 +38,7 @@ def tril(m: Any, k: int = 0) -> Array:
 @remembered
 def triu(m: Any, k: int = 0) -> Array:
     """The matrices with zeros below the `k`-th diagonal."""
-    m = wrap(as_node(m))
+    m = as_array(m)
     below, zero = _triangle(m, operator.index(k) - 1)
     return where(below, zero, m)
 
@@ -58,13 +59,13 @@ def diag(v: Any, k: int = 0) -> Array:
 @remembered
 def diagflat(v: Any, k: int = 0) -> Array:
     """The matrix that has the flattened array on its `k`-th diagonal."""
-    return diag(wrap(as_node(v)).ravel(), k)
+    return diag(as_array(v).ravel(), k)
 
 
 @remembered
 def vander(x: Any, N: int | None = None, increasing: bool = False) -> Array:
     """The matrix whose columns are `N` powers of a vector, by default falling to the zeroth."""
-    base = wrap(as_node(x))
+    base = as_array(x)
     if base.ndim != 1:
         raise ValueError("x must be a one-dimensional array or sequence.")
     count = len(base) if N is None else N
@@ -82,20 +83,20 @@ def kron(a: Any, b: Any) -> Array:
     blocks, cells = ((1,) * (rank - each.ndim) + each.shape for each in (left, right))
     spread = left.reshape([n for extent in blocks for n in (extent, 1)])
     repeated = right.reshape([n for extent in cells for n in (1, extent)])
-    return wrap(as_node((spread * repeated).reshape(tuple(map(operator.mul, blocks, cells)))))
+    return as_array((spread * repeated).reshape(tuple(map(operator.mul, blocks, cells))))
 
 
 @remembered
 def outer(a: Any, b: Any, out: Any = None) -> Array:
     """The product of each element of one flattened array with each of another."""
-    rows, columns = map(wrap, as_nodes(a, b))
+    rows, columns = as_arrays(a, b)
     return multiply(rows.reshape(rows.size, 1), columns.reshape(columns.size), out=out)
 
 
 @remembered
 def trace(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None) -> Array:
     """The sum along a diagonal."""
-    return wrap(as_node(a)).trace(offset, axis1, axis2, dtype, out)
+    return as_array(a).trace(offset, axis1, axis2, dtype, out)
 
 
 @remembered

@@ -9,7 +9,8 @@ import numpy as np
 from ..lowering import selection, views
 from ..lowering.operands import as_node, as_windows, device_among
 from ..lowering.ranges import integer_range, within
-from ..ndarray import Array, as_arrays, wrap
+from ..ndarray import Array, wrap
+from .arguments import as_array, as_arrays
 from .creation import arange, ones, tri
 from .matrices import meshgrid
 from .searching import flatnonzero, nonzero
@@ -71,7 +72,7 @@ def diag_indices_from(arr: Any) -> tuple[Array, ...]:
 def unravel_index(indices: Any, shape: Any, order: str = "C") -> tuple[Array, ...]:
     """The coordinates of flat indices. This waits for the device, to check them."""
     extents = views.as_shape(shape)
-    rest = _checked(wrap(as_node(indices)), math.prod(extents), "raise")
+    rest = _checked(as_array(indices), math.prod(extents), "raise")
     step = -1 if views.check_order(order, "CF") == "C" else 1
     coordinates = []
     for extent in extents[::step]:

@@ -7,9 +7,10 @@ import numpy as np
 from ..graph import Node
 from ..lowering import contraction, gufuncs, views
 from ..lowering import einsum as einstein
-from ..lowering.operands import as_node, as_nodes, device_among
+from ..lowering.operands import as_nodes, device_among
 from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver, wrap, wrap_new, wrap_results
+from .arguments import as_array
 
 
 @remembered
@@ -39,7 +40,7 @@ def vecmat(x1: Any, x2: Any, /, out: Any = None, **options: Any) -> Array:
 @remembered
 def dot(a: Any, b: Any, out: Any = None) -> Array:
     """Sums of products over the last axis of `a` and the second last of `b`."""
-    return wrap(as_node(a, device_among((b, out)))).dot(b, out)
+    return as_array(a, device_among((b, out))).dot(b, out)
 
 
 @remembered

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .. import dtypes, ops
-from ..dtypes import FLOAT32, FLOAT64, INT64
+from ..dtypes import FLOAT64, INT64
 from ..graph import Node
 from ..lowering import scans, statistics
 from ..lowering.operands import as_node, device_among
@@ -134,19 +134,15 @@ def _quantile(
     return samples.result(_interpolated(samples, q, method, weak), shape)
 
 
-def _widest_float(samples: Samples) -> dtypes.DType:
-    return FLOAT64 if samples.rows.device.target.has_float64 else FLOAT32
-
-
 def _interpolated(samples: Samples, q: Any, method: str, weak: bool) -> Node:
     """With `weak`, `q` was a Python number, and leaves the dtype to the data."""
     count, dtype = _count(samples), samples.rows.dtype
     if method == "linear" and q.dtype.kind != "f":
         method = "lower"  # at either end there is nothing to interpolate, and NumPy keeps the dtype
-    q = q if q.dtype.kind == "f" else q.astype(_widest_float(samples))
+    q = q if q.dtype.kind == "f" else q.astype(samples.rows.device.target.widest_float)
     blend = np.result_type(dtype, 1.0 if weak else q.dtype)
     if isinstance(count, Array):
-        q = q.astype(min(q.dtype, _widest_float(samples)))
+        q = q.astype(min(q.dtype, samples.rows.device.target.widest_float))
         count = count.astype(q.dtype)
     rank, weight = METHODS[method](count, q)
     rank = rank.astype(INT64)
@@ -162,7 +158,7 @@ def _weighted(samples: Samples, q: Any, weights: Node) -> Node:
     """The first value at which the share of the weight so far reaches `q`. It waits, to check the weights."""
     if (wrap(weights) < 0).any():
         raise ValueError("Weights must be non-negative.")
-    totals = wrap(scans.scan(ops.SUM, samples.in_order(weights), 1, _widest_float(samples)))
+    totals = wrap(scans.scan(ops.SUM, samples.sorted_weights(weights), 1, samples.rows.device.target.widest_float))
     shares = totals / totals[:, -1:]
     if ((shares[:, -1:] != 1) & (_count(samples) > 0)).any():
         raise ValueError("Weights included NaN, inf or were all zero.")

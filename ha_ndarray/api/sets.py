@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from .. import ops
-from ..lowering import sets, sorting
+from ..lowering import nodes, searching, sets, sorting
 from ..lowering.joining import concatenate
 from ..lowering.nodes import unary
 from ..lowering.operands import as_node, as_nodes, comparable, result_dtype
@@ -88,14 +88,14 @@ def union1d(ar1: Any, ar2: Any) -> Array:
 
 def intersect1d(ar1: Any, ar2: Any, assume_unique: bool = False, return_indices: bool = False) -> Any:
     """The sorted, distinct elements that are in both arrays; on request, also where in each they first occur."""
-    first, second = map(sorting.flat, as_nodes(ar1, ar2))
+    first, second = map(nodes.flattened, as_nodes(ar1, ar2))
     values = unique(first)
     common = values[isin(values, second)].astype(result_dtype(first, second))
     if not return_indices:
         return common
     orders = [wrap(sorting.argsort(each)) for each in (first, second)]
     return common, *[
-        order[wrap(sorting.search(each, common, "left", order))]
+        order[wrap(searching.search(each, common, "left", order))]
         for each, order in zip((first, second), orders, strict=True)
     ]
 
@@ -103,7 +103,7 @@ def intersect1d(ar1: Any, ar2: Any, assume_unique: bool = False, return_indices:
 def setdiff1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Array:
     """The distinct elements of `ar1` that are not in `ar2`: sorted or, with `assume_unique`, as they come."""
     first, second = as_nodes(ar1, ar2)
-    values = wrap(sorting.flat(first)) if assume_unique else unique(first)
+    values = wrap(nodes.flattened(first)) if assume_unique else unique(first)
     return values[isin(values, second, invert=True)]
 
 

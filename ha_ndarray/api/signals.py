@@ -8,8 +8,9 @@ from ..dtypes import FLOAT64
 from ..lowering import nodes
 from ..lowering.operands import as_node
 from ..lowering.remembering import remembered
-from ..ndarray import Array, as_arrays, wrap
+from ..ndarray import Array, wrap
 from ..runtime import discovery
+from .arguments import as_array, as_arrays
 from .creation import zeros
 from .elementwise import cos, sin, sqrt
 from .joining import concatenate
@@ -55,8 +56,8 @@ def _slid(signal: Array, taps: Array, mode: str) -> Array:
 @remembered
 def sinc(x: Any) -> Array:
     """`sin(pi * x) / (pi * x)`, and 1 at zero."""
-    angle = math.pi * wrap(as_node(x))
-    return wrap(as_node(where(angle == 0, 1, sin(angle) / angle)))
+    angle = math.pi * as_array(x)
+    return as_array(where(angle == 0, 1, sin(angle) / angle))
 
 
 def _window_positions(points: float, edge: float = 1.0) -> Array:
@@ -89,7 +90,7 @@ def bartlett(M: int) -> Array:
 
 def kaiser(M: int, beta: float) -> Array:
     """The Kaiser window of `M` points."""
-    positions, peak = _window_positions(M), wrap(as_node(float(beta)))
+    positions, peak = _window_positions(M), as_array(float(beta))
     return _i0(peak * sqrt(1 - positions * positions)) / _i0(peak)
 
 

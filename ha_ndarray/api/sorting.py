@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from ..lowering import sorting
+from ..lowering import searching, sorting
 from ..lowering.operands import as_node, as_nodes, comparable
 from ..lowering.remembering import remembered
 from ..ndarray import Array, wrap
@@ -60,10 +60,10 @@ def argpartition(a: Any, kth: Any, axis: int | None = -1, kind: str = "introsele
 
 def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> Array:
     """Where in `a`, which is sorted or put in order by `sorter`, each of `v` would be inserted."""
-    return wrap(sorting.search(a, v, side, sorter))
+    return wrap(searching.search(a, v, side, sorter))
 
 
 def digitize(x: Any, bins: Any, right: bool = False) -> Array:
     """The number of the bin that each value is in. The edges may rise or fall."""
     values, edges = as_nodes(x, comparable(bins, x, upwards=not right))
-    return wrap(sorting.digitize(values, edges, right))
+    return wrap(searching.digitize(values, edges, right))

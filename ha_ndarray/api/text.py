@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from ..lowering.operands import on_host
 from .creation import asarray
-from .files import on_host
 
 
 def array2string(a: Any, *args: Any, **options: Any) -> str:

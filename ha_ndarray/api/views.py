@@ -8,7 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..lowering import views
 from ..lowering.operands import as_window, as_windows
-from ..ndarray import Array, relaid, wrap
+from ..ndarray import Array, view_of, wrap
 
 
 def reshape(x: Any, /, shape: Any, order: str = "C", *, copy: bool | None = None) -> Array:
@@ -23,7 +23,7 @@ def ravel(a: Any, order: str = "C") -> Array:
 
 def transpose(a: Any, axes: Any = None) -> Array:
     """Permute the axes; by default, reverse them."""
-    return relaid(as_window(a), views.transpose, axes)
+    return view_of(as_window(a), views.transpose, axes)
 
 
 permute_dims = transpose
@@ -31,17 +31,17 @@ permute_dims = transpose
 
 def matrix_transpose(x: Any, /) -> Array:
     """Swap the last two axes."""
-    return relaid(as_window(x), views.matrix_transpose)
+    return view_of(as_window(x), views.matrix_transpose)
 
 
 def swapaxes(a: Any, axis1: int, axis2: int) -> Array:
     """Swap two axes."""
-    return relaid(as_window(a), views.swap_axes, axis1, axis2)
+    return view_of(as_window(a), views.swap_axes, axis1, axis2)
 
 
 def moveaxis(a: Any, source: Any, destination: Any) -> Array:
     """Move axes to new places; the others keep their order."""
-    return relaid(as_window(a), views.move_axes, source, destination)
+    return view_of(as_window(a), views.move_axes, source, destination)
 
 
 def rollaxis(a: Any, axis: int, start: int = 0) -> Array:
@@ -67,7 +67,7 @@ def along(a: Array, axis: int, part: slice) -> Array:
 
 def flip(m: Any, axis: Any = None) -> Array:
     """Reverse the elements along the axes; by default, along all."""
-    flipped = relaid(as_window(m), views.flip, axis)
+    flipped = view_of(as_window(m), views.flip, axis)
     return flipped if flipped.ndim else flipped[()]
 
 
@@ -83,12 +83,12 @@ def fliplr(m: Any) -> Array:
 
 def squeeze(a: Any, axis: Any = None) -> Array:
     """Remove axes of length one; by default, all of them."""
-    return relaid(as_window(a), views.squeeze, axis)
+    return view_of(as_window(a), views.squeeze, axis)
 
 
 def expand_dims(a: Any, axis: Any = 0) -> Array:
     """Insert axes of length one."""
-    return relaid(as_window(a), views.expand_dims, axis)
+    return view_of(as_window(a), views.expand_dims, axis)
 
 
 def diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:

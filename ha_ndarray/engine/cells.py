@@ -64,13 +64,18 @@ def constant(spec: Spec, packed: bytes) -> Node:
     return Node(form_of(Kind.SCALAR, spec, None, None), (), packed, 1)
 
 
+def empty(spec: Spec) -> Node:
+    """An array with no elements."""
+    return constant(spec, b"")
+
+
 def view(node: Node, layout: Layout) -> Node:
     shape, strides, offset = layout
     form = _view_form(node.spec, shape, strides)
     if form is None:
         return node
     if not form.spec.size:
-        return constant(form.spec, b"")
+        return empty(form.spec)
     return _reader(Node(form, (node,), offset, node.weight + 1))
 
 
@@ -86,7 +91,7 @@ def gather(source: Node, positions: Node) -> Node:
     """The elements of `source` at these C-order positions, which the caller has checked."""
     spec = spec_of(positions.shape, source.dtype, source.device)
     if not spec.size:
-        return constant(spec, b"")
+        return empty(spec)
     weight = source.weight + positions.weight + 1
     return _reader(Node(form_of(Kind.GATHER, spec, None, None), (source, positions), None, weight))
 

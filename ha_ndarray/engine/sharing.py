@@ -15,7 +15,7 @@ from ..runtime import foreign
 from ..runtime.device import Device
 from ..runtime.memory import Block
 from . import host, storing
-from .cells import Cell, Window, constant, new_window
+from .cells import Cell, Window, empty, new_window
 from .evaluate import lock
 from .recording import Recorder
 
@@ -44,7 +44,7 @@ def share_numpy(values: np.ndarray, device: Device) -> Window:
     if not host.is_regular(values):
         raise ValueError("cannot share memory that is not aligned to its dtype, so copy=False is impossible")
     if not values.size:
-        return new_window(constant(spec_of(values.shape, values.dtype, device), b""))
+        return new_window(empty(spec_of(values.shape, values.dtype, device)))
     memory, layout = host.memory_of(values)
     with lock:
         return _window_on(device.pool.share(memory), values.dtype, device, layout, values.flags.writeable)
@@ -55,7 +55,7 @@ def from_pyopencl(array: Any) -> Window:
         device, block, layout = foreign.borrow(array)
         _require_native(array.dtype)
         if block is None:
-            return new_window(constant(spec_of(layout.shape, array.dtype, device), b""))
+            return new_window(empty(spec_of(layout.shape, array.dtype, device)))
         return _window_on(block, array.dtype, device, layout)
 
 

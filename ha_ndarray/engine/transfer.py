@@ -8,7 +8,7 @@ from ..layout import Layout, contiguous, is_contiguous
 from ..runtime.device import Device
 from ..runtime.memory import Block, size_class
 from . import host
-from .cells import constant
+from .cells import empty
 from .evaluate import evaluate, lock
 from .plan import buffer_weight
 from .recording import NEEDS_VALUES, Recorder
@@ -19,7 +19,7 @@ _LEASED_BYTES = 1 << 14  # less is sooner copied
 def from_numpy(values: np.ndarray, dtype: DType, device: Device) -> Node:
     spec = spec_of(values.shape, dtype, device)
     if not spec.size:
-        return constant(spec, b"")
+        return empty(spec)
     with lock:
         node = Node(spec.stored, (), device.pool.allocate(size_class(spec.nbytes)), buffer_weight(spec.nbytes))
         host.upload(device, node.data, values, dtype)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..engine import host
-from ..engine.cells import Cell, Window, constant, window_of
+from ..engine.cells import Cell, Window, empty, window_of
 from ..engine.evaluate import evaluate, evaluate_together
 from ..engine.recording import NotReplayable, Recorder
 from ..graph import BUFFER, Node, spec_of
@@ -70,7 +70,7 @@ class _DryRun:
         """Integers are uploaded, in case they are indices whose range is needed."""
         if values.dtype.kind in "iu":
             return upload(values, self.device)
-        return constant(spec_of(values.shape, values.dtype, self.device), b"")
+        return empty(spec_of(values.shape, values.dtype, self.device))
 
     def _stand_in(self, node: Node) -> Array:
         return wrap(self.recorder.stand_in(node) if node.size else node)

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.linalg import LinAlgError
 
 from .. import dtypes
+from ..api.arguments import as_array
 from ..api.creation import asarray, zeros
 from ..api.elementwise import sqrt
 from ..api.joining import concatenate
@@ -141,7 +142,7 @@ def matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any =
     """How many singular values exceed `tol`, or else `rtol` times the largest."""
     if tol is not None and rtol is not None:
         raise ValueError("`tol` and `rtol` can't be both set.")
-    matrices = wrap(as_node(A))
+    matrices = as_array(A)
     if matrices.ndim < 2:
         return matrices.any().astype(np.intp)
     values = svd(matrices, compute_uv=False, hermitian=hermitian)

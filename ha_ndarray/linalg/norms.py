@@ -8,11 +8,11 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 from numpy.linalg import LinAlgError
 
 from .. import dtypes
+from ..api.arguments import as_array, inexact
 from ..api.elementwise import isnan, sqrt
 from ..api.searching import where
 from ..api.views import moveaxis
 from ..lowering.factoring import Task, as_matrices, eliminate, suits_kernels, suits_rotations, with_lapack
-from ..lowering.operands import as_node
 from ..lowering.reductions import kept_shape
 from ..lowering.remembering import remembered
 from ..ndarray import Array, wrap
@@ -22,7 +22,7 @@ from .decompositions import svdvals
 @remembered
 def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> Array:
     """A vector norm along one axis, or a matrix norm along two. By default the 2-norm of all elements."""
-    values = _inexact(x)
+    values = inexact(as_array(x))
     if axis is None:
         if ord is None:
             return vector_norm(values, keepdims=keepdims)
@@ -42,7 +42,7 @@ def norm(x: Any, ord: Any = None, axis: Any = None, keepdims: bool = False) -> A
 @remembered
 def vector_norm(x: Any, /, *, axis: Any = None, keepdims: bool = False, ord: Any = 2) -> Array:
     """The norm of the elements along all of the axes."""
-    values = _inexact(x)
+    values = inexact(as_array(x))
     axis = None if axis is None else normalize_axis_tuple(axis, values.ndim)
     if isinstance(ord, str):
         raise ValueError(f"Invalid norm order {ord!r} for vectors")
@@ -79,12 +79,7 @@ def cond(x: Any, p: Any = None) -> Array:
         ratio = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
     else:
         ratio = _matrix_norm(matrices, p) * _matrix_norm(wrap(eliminate(Task.INVERT, node)), p)
-    return wrap(as_node(where(isnan(ratio) & ~isnan(matrices).any((-2, -1)), np.inf, ratio)))
-
-
-def _inexact(x: Any) -> Array:
-    values = wrap(as_node(x))
-    return values if values.dtype.kind in "fc" else values.astype(dtypes.FLOAT64)
+    return as_array(where(isnan(ratio) & ~isnan(matrices).any((-2, -1)), np.inf, ratio))
 
 
 def _matrix_norm(matrices: Array, ord: Any) -> Array:

@@ -8,11 +8,12 @@ from typing import Any
 from numpy.linalg import LinAlgError
 
 from ..api import matrices, products, views
+from ..api.arguments import as_arrays
 from ..api.creation import asarray, eye
 from ..lowering.factoring import require_matrices
 from ..lowering.operands import as_node, as_nodes
 from ..lowering.remembering import remembered
-from ..ndarray import Array, deliver_reduced, wrap
+from ..ndarray import Array, deliver_reduced
 from .solvers import inv
 
 
@@ -39,7 +40,7 @@ def multi_dot(arrays: Sequence[Any], *, out: Any = None) -> Array:
         raise ValueError("Expecting at least two arrays.")
     if len(arrays) == 2:
         return products.dot(arrays[0], arrays[1], out=out)
-    first, *middle, last = map(wrap, as_nodes(*arrays))
+    first, *middle, last = as_arrays(*arrays)
     chain = [first[None] if first.ndim == 1 else first, *middle, last[:, None] if last.ndim == 1 else last]
     if wrong := [each.ndim for each in chain if each.ndim != 2]:
         raise LinAlgError(f"{wrong[0]}-dimensional array given. Array must be two-dimensional")
@@ -64,7 +65,7 @@ def multi_dot(arrays: Sequence[Any], *, out: Any = None) -> Array:
 @remembered
 def cross(x1: Any, x2: Any, /, *, axis: int = -1) -> Array:
     """The cross products of 3-vectors."""
-    a, b = map(wrap, as_nodes(x1, x2))
+    a, b = as_arrays(x1, x2)
     if (a.shape[axis], b.shape[axis]) != (3, 3):
         raise ValueError(f"both arrays must hold 3-dimensional vectors, not {a.shape[axis]} and {b.shape[axis]}")
     return matrices.cross(a, b, axis=axis)

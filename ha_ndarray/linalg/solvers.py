@@ -8,12 +8,13 @@ import numpy as np
 from numpy.linalg import LinAlgError
 
 from .. import dtypes
+from ..api.arguments import as_array, as_arrays
 from ..api.elementwise import exp, isfinite, log, sign
 from ..api.searching import where
 from ..api.views import broadcast_to, moveaxis
 from ..graph import Node
 from ..lowering.factoring import Task, as_inexact, as_matrices, eliminate, require_matrices, suits_kernels, with_lapack
-from ..lowering.operands import as_node, as_nodes
+from ..lowering.operands import as_node
 from ..ndarray import Array, wrap
 
 _SINGULAR = "Singular matrix"
@@ -73,7 +74,7 @@ def det(a: Any) -> Array:
     product, (signs, logarithm) = pivots.prod(-1), _sign_and_logarithm(pivots)
     # The product is the more accurate, but may leave the range on its way to a result that lies within.
     in_range = isfinite(product) & (abs(product) >= np.finfo(product.dtype).smallest_normal)
-    return wrap(as_node(where(in_range, product, signs * exp(logarithm))))
+    return as_array(where(in_range, product, signs * exp(logarithm)))
 
 
 def slogdet(a: Any) -> SlogdetResult:
@@ -92,7 +93,7 @@ def _sign_and_logarithm(pivots: Array) -> SlogdetResult:
 
 def tensorinv(a: Any, ind: int = 2) -> Array:
     """The inverse with respect to `tensordot` over `ind` axes."""
-    tensor = wrap(as_node(a))
+    tensor = as_array(a)
     if ind <= 0:
         raise ValueError("Invalid ind argument.")
     front, back = tensor.shape[:ind], tensor.shape[ind:]
@@ -101,7 +102,7 @@ def tensorinv(a: Any, ind: int = 2) -> Array:
 
 def tensorsolve(a: Any, b: Any, axes: Any = None) -> Array:
     """The `x` with `tensordot(a, x, x.ndim) == b`, once `axes` of `a` are moved to its end."""
-    tensor, side = map(wrap, as_nodes(a, b))
+    tensor, side = as_arrays(a, b)
     if axes is not None:
         tensor = moveaxis(tensor, tuple(axes), tuple(range(-len(axes), 0)))
     shape = tensor.shape[side.ndim - tensor.ndim :]

@@ -3,12 +3,11 @@
 from .. import ops
 from ..dtypes import BOOL, INT64, DType, position_dtype
 from ..engine import facts
-from ..engine.cells import view
 from ..engine.evaluate import evaluate, lock
 from ..engine.recording import Recorder
 from ..engine.transfer import to_numpy
 from ..graph import SHARED_WEIGHT, Node
-from ..layout import Layout, contiguous
+from ..layout import contiguous
 from ..routines.nonzero import CountTrue, ListTrue, chunk_count
 from ..routines.scan import Scan
 from . import nodes
@@ -25,7 +24,7 @@ def flat_nonzero(a: Node, dtype: DType = INT64) -> Node:
     if chunks > 1:
         ends = nodes.call(Scan(ops.SUM, None), [ends], (chunks,), INT64)
     evaluate(ends)
-    count = int(to_numpy(view(ends, Layout((), (), chunks - 1))))
+    count = int(to_numpy(nodes.last_of(ends)))
     return within(nodes.call(ListTrue(), [mask, ends], (count,), dtype), 0, a.size - 1)
 
 

@@ -13,7 +13,7 @@ from ..graph import Node
 from ..layout import Layout
 from ..routines.product_tiles import Extents
 from . import nodes, products, views
-from .products import relaid, reshape
+from .joined_views import joined_reshape, joined_view
 from .writes import write_result
 
 Labels = tuple[Hashable, ...]
@@ -32,11 +32,11 @@ def arranged(layout: Layout, labels: Labels, wanted: Labels) -> Layout:
     for label, stride in zip(labels, layout.strides, strict=True):
         strides[label] += stride
     shape = tuple([extents.get(label, 1) for label in wanted])
-    return views.checked(Layout(shape, tuple([strides.get(label, 0) for label in wanted]), layout.offset))
+    return views.rank_checked(Layout(shape, tuple([strides.get(label, 0) for label in wanted]), layout.offset))
 
 
-def in_order(factor: Factor, wanted: Labels) -> Node:
-    return factor.node if factor.labels == wanted else relaid(factor.node, arranged, factor.labels, wanted)
+def with_axes(factor: Factor, wanted: Labels) -> Node:
+    return factor.node if factor.labels == wanted else joined_view(factor.node, arranged, factor.labels, wanted)
 
 
 def contract(factors: Sequence[Factor], kept: Labels) -> Factor:
@@ -57,11 +57,11 @@ def contract(factors: Sequence[Factor], kept: Labels) -> Factor:
         # Joining axes may take a copy, which only tiles repay.
         if not thin or (len(summed) == 1 and max(len(rows), len(columns)) <= 1):
             stack = [extents[label] for label in batch]
-            left = reshape(in_order(a, (*batch, *rows, *summed)), (*stack, size(rows), size(summed)))
-            right = reshape(in_order(b, (*batch, *summed, *columns)), (*stack, size(summed), size(columns)))
+            left = joined_reshape(with_axes(a, (*batch, *rows, *summed)), (*stack, size(rows), size(summed)))
+            right = joined_reshape(with_axes(b, (*batch, *summed, *columns)), (*stack, size(summed), size(columns)))
             labels = (*batch, *rows, *columns)
             return Factor(nodes.reshape(products.matmul(left, right), tuple([extents[x] for x in labels])), labels)
-    aligned = [in_order(each, (*kept, *summed)) for each in factors]
+    aligned = [with_axes(each, (*kept, *summed)) for each in factors]
     return Factor(products.sum_of_products(aligned, tuple(range(len(kept), len(extents)))), kept)
 
 
@@ -73,7 +73,7 @@ def _paired(name: str, a: Node, b: Node, a_axes: Sequence[int], b_axes: Sequence
     left = Factor(nodes.cast(a, dtype), tuple(range(a.ndim)))
     right = Factor(nodes.cast(b, dtype), tuple([partners.get(axis, a.ndim + axis) for axis in range(b.ndim)]))
     kept = tuple([label for label in left.labels + right.labels if label not in a_axes])
-    return in_order(contract([left, right], kept), kept)
+    return with_axes(contract([left, right], kept), kept)
 
 
 def tensordot(a: Node, b: Node, axes: Any) -> Node:
@@ -100,7 +100,7 @@ def inner(a: Node, b: Node) -> Node:
 def vdot(a: Node, b: Node) -> Node:
     if a.size != b.size:
         raise ValueError(f"vdot: shapes {a.shape} and {b.shape} differ in size")
-    return products.matmul(reshape(products.conjugated(a), (a.size,)), reshape(b, (b.size,)))
+    return products.matmul(joined_reshape(products.conjugated(a), (a.size,)), joined_reshape(b, (b.size,)))
 
 
 def write_dot(out: Any, result: Node) -> None:

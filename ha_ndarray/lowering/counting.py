@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .. import dtypes, ops
-from ..dtypes import BOOL, FLOAT64, INT32, INT64, DType
+from ..dtypes import BOOL, FLOAT64, INT32, INT64, UINT8, UINT16, DType
 from ..engine import cells
 from ..engine.cells import Cell
 from ..engine.evaluate import evaluate_together
@@ -17,14 +17,13 @@ from ..graph import Node
 from ..layout import Layout
 from ..ops import Reduction
 from ..routines.tally import TallyByAtomics, TallyInTables, tables_shape
-from . import nodes, reductions, sorting
+from . import nodes, reductions, searching
 from .elementwise import astype, complex_from
 from .nodes import cast, dual, dual_scalar, unary
-from .operands import as_node, comparable, upload
+from .operands import as_node, comparable, on_host, upload
 from .ranges import integer_range
 from .scans import differences
 
-_UINT8, _UINT16 = np.dtype("uint8"), np.dtype("uint16")
 _MOST_GRID_STEPS = 1 << 18  # a finer table of edges falls out of the cache
 _GRIDS_KEPT = 4
 
@@ -58,7 +57,7 @@ def bincount(bins: Node, weights: Node | None, minlength: int) -> Node:
         astype(weights, FLOAT64, "safe")  # only to refuse: the tally widens as it loads
         if weights.size != bins.size:
             raise ValueError("The weights and list don't have the same length.")
-    bins = cast(bins, _UINT8) if bins.dtype == BOOL else bins
+    bins = cast(bins, UINT8) if bins.dtype == BOOL else bins
     low, high = integer_range(bins, 0, length - 1)
     if low < 0:
         raise ValueError("'list' argument must have no negative elements")
@@ -71,7 +70,7 @@ def histogram_samples(a: Node, weights: Node | None) -> Node:
     if a.dtype != BOOL:
         return a
     warnings.warn(f"Converting input from bool to {np.uint8} for compatibility.", RuntimeWarning, stacklevel=3)
-    return cast(a, _UINT8)
+    return cast(a, UINT8)
 
 
 def bin_edges(a: Node, bins: Any, limits: Any) -> Node | np.ndarray:
@@ -83,22 +82,18 @@ def bin_edges(a: Node, bins: Any, limits: Any) -> Node | np.ndarray:
         if edges.ndim > 1:
             raise ValueError("`bins` must be 1d, when an array")
         if edges.ndim and not edges.device.target.host_memory:
-            if to_numpy(reductions.truth(ops.SUM, dual(ops.greater, *_lower_and_upper(edges)))):
+            if to_numpy(reductions.any_of(dual(ops.greater, *nodes.neighbours(edges)))):
                 raise ValueError("`bins` must increase monotonically, when an array")
             return edges
         bins = to_numpy(edges)[()]
     # NumPy looks only at the dtype and the extremes, so these give its very edges and errors.
     extremes = []
     if limits is not None:
-        limits = [to_numpy(as_node(limit))[()] if isinstance(limit, Cell) else limit for limit in limits]
+        limits = [on_host(limit)[()] if isinstance(limit, Cell) else limit for limit in limits]
     elif a.size and not np.ndim(bins):
         extremes = [reductions.fold(end, a) for end in (ops.MIN, ops.MAX)]
         evaluate_together(extremes)
     return np.histogram_bin_edges(np.array([to_numpy(end) for end in extremes], a.dtype), bins, limits)
-
-
-def _lower_and_upper(edges: Node) -> list[Node]:
-    return [cells.view(edges, Layout((max(edges.size - 1, 0),), (1,), start)) for start in (0, 1)]
 
 
 def histogram(a: Node, edges: Node | np.ndarray, weights: Node | None, density: bool) -> tuple[Node, Node]:
@@ -113,7 +108,7 @@ def histogram(a: Node, edges: Node | np.ndarray, weights: Node | None, density: 
     edges = uploaded
     bin_count = max(edges.size - 1, 0)
     # Narrow bins are less to store. -1, for what lies below the edges, stays out of range.
-    bins = cast(bins, _UINT16 if bin_count < 2**16 else dtypes.position_dtype(bin_count))
+    bins = cast(bins, UINT16 if bin_count < 2**16 else dtypes.position_dtype(bin_count))
     if weights is None:
         totals = tally(bins, bin_count, None, INT64)
     else:
@@ -128,14 +123,14 @@ def _weight_sum_dtype(weights: Node) -> DType:
     """Double precision, as in NumPy, where the device has it."""
     if weights.dtype.kind in "biu":
         return INT64
-    return np.result_type(weights.dtype, FLOAT64 if weights.device.target.has_float64 else dtypes.FLOAT32)
+    return np.result_type(weights.dtype, weights.device.target.widest_float)
 
 
 def _bins_by_search(a: Node, edges: Node) -> Node:
-    bins = dual_scalar(ops.subtract, sorting.searchsorted(edges, a, "right"), 1)
+    bins = dual_scalar(ops.subtract, searching.searchsorted(edges, a, "right"), 1)
     if not edges.size:
         return bins
-    on_last_edge = dual(ops.equal, a, cells.view(edges, Layout((), (), edges.size - 1)))
+    on_last_edge = dual(ops.equal, a, nodes.last_of(edges))
     return nodes.select(on_last_edge, nodes.full((), edges.size - 2, bins.dtype, a.device), bins)
 
 

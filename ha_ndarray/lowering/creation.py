@@ -14,10 +14,9 @@ from ..graph import Node
 from ..runtime import discovery
 from . import elementwise, nodes, views
 from .elementwise import apply
-from .operands import plain_array, read, upload
+from .operands import dtype_of, on_host, plain_array, read, upload
 from .ranges import within
 from .views import as_shape
-from .writes import dtype_of
 
 
 def dtype_or(dtype: Any, default: Any) -> DType:
@@ -44,7 +43,7 @@ def convert(data: Any, dtype: Any, device: Any, copy: bool | None) -> Node | Win
     )
 
 
-def in_order(node: Node, order: Any) -> Node | Window:
+def in_memory_order(node: Node, order: Any) -> Node | Window:
     """`node`, as a transposed view of its transpose if `order` is 'F'."""
     if views.check_order(order) != "F" or node.ndim < 2:
         return node
@@ -67,13 +66,9 @@ def full(shape: Any, value: Any, dtype: Any, device: Any) -> Node:
     return nodes.full(as_shape(shape), values, dtypes.normalize(values.dtype), discovery.find(device))
 
 
-def _host_scalar(value: Any) -> Any:
-    return transfer.to_numpy(read(value))[()] if isinstance(value, Cell) else value
-
-
 def arange(start: Any, stop: Any, step: Any, dtype: Any, device: Any) -> Node:
     start, stop = (0, start) if stop is None else (start, stop)
-    bounds = [np.asarray(_host_scalar(value)) for value in (start, stop, 1 if step is None else step)]
+    bounds = [np.asarray(on_host(value)) for value in (start, stop, 1 if step is None else step)]
     dtype = dtype_or(dtype, None if dtype is not None else np.result_type(np.int64, *bounds))
     start, stop, step = (bound.item() for bound in bounds)
     steps = (stop - start) / step
@@ -104,7 +99,7 @@ def linspace(start: Any, stop: Any, count: int, endpoint: bool, dtype: Any, devi
     count, device = operator.index(count), discovery.find(device)
     if count < 0:
         raise ValueError(f"Number of samples, {count}, must be non-negative.")
-    ends = [end if type(end) in nodes.WEAK_SCALARS else np.asarray(_host_scalar(end)) for end in (start, stop)]
+    ends = [end if type(end) in nodes.WEAK_SCALARS else np.asarray(on_host(end)) for end in (start, stop)]
     working = np.result_type(*ends, 1.0)
     dtype = dtype_or(dtype, working)
     if not device.target.has_float64 and dtypes.needs_float64(working):

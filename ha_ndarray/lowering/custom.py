@@ -9,7 +9,7 @@ from ..dtypes import DType
 from ..engine.evaluate import find_plan, lock
 from ..graph import Node
 from ..ops import Op
-from ..runtime.opencl import DeviceError
+from ..runtime.opencl import BuildError
 from . import nodes
 from .elementwise import promoted
 
@@ -36,10 +36,8 @@ def _check_code(op: Op, operand: DType, result: DType, device: Any) -> None:
     try:
         with lock:
             find_plan([probe])[0].build()
-    except DeviceError as error:
-        if "could not build" not in str(error):
-            raise
-        log = str(error).partition("\n")[2]
+    except BuildError as error:
+        log = error.log
         # Some compilers honour `#line`, and the others quote the line.
         blamed = {int(number) for number in re.findall(rf"{op.name}[:(]+(\d+)", log)}
         blamed |= {at for at, line in enumerate(op.source[1].splitlines(), 1) if line.strip() and line in log}

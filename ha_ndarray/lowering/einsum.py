@@ -12,10 +12,10 @@ from ..engine.cells import Cell, Window, window_of
 from ..graph import Node
 from ..layout import Shape
 from . import nodes, subscripts
-from .contraction import Factor, Labels, arranged, contract, in_order
+from .contraction import Factor, Labels, arranged, contract, with_axes
 from .elementwise import astype
+from .joined_views import joined_view
 from .operands import as_node, device_among
-from .products import relaid
 
 _INTERMEDIATE_ELEMENTS = 1 << 26  # allowed however small the operands are; beyond it, more are summed in one loop
 
@@ -47,13 +47,13 @@ def einsum(arguments: Sequence[Any], out: Any, dtype: Any, casting: str, optimiz
         factors = [each for at, each in enumerate(factors) if at not in step]
         labels = tuple(dict.fromkeys([*output, *[label for each in chosen for label in each.labels]]))
         factors.append(contract(chosen, _still_needed(factors, output, labels)))
-    return nodes.cast(in_order(factors[0], output), operands[0].dtype)
+    return nodes.cast(with_axes(factors[0], output), operands[0].dtype)
 
 
 def _distinct(node: Node, labels: Labels, extents: dict[Hashable, int]) -> Factor:
     """Takes the diagonals, and drops the axes that broadcast."""
     full = tuple(dict.fromkeys(label for label, n in zip(labels, node.shape, strict=True) if n == extents[label]))
-    return Factor(node if full == labels else relaid(node, arranged, labels, full), full)
+    return Factor(node if full == labels else joined_view(node, arranged, labels, full), full)
 
 
 def _still_needed(others: Sequence[Factor], output: Labels, labels: Labels) -> Labels:

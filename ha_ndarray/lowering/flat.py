@@ -23,7 +23,7 @@ def cycled(a: Node, shape: Shape) -> Node:
         return nodes.broadcast_to(nodes.reshape(a, ()), shape)
     if size > a.size:
         sources = nodes.dual_scalar(ops.remainder, nodes.iota((size,), a.device), a.size)
-        a = rearranging.remap(cells.new_window(nodes.reshape(a, (a.size,))), {0: sources})
+        a = rearranging.remap(cells.new_window(nodes.flattened(a)), {0: sources})
     return nodes.reshape(a, shape)
 
 

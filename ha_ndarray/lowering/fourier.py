@@ -30,7 +30,7 @@ def check_norm(norm: Any) -> str:
 
 
 def transform(a: Node, n: Any, axis: Any, norm: Any, inverse: bool, real: bool) -> Node:
-    axis = normalize_axis_index(operator.index(axis), a.ndim)
+    axis = normalize_axis_index(axis, a.ndim)
     if n is None:
         n = 2 * (a.shape[axis] - 1) if real and inverse else a.shape[axis]
     if (points := operator.index(n)) < 1:

@@ -9,9 +9,10 @@ from numpy.exceptions import AxisError
 from .. import dtypes
 from ..graph import Node
 from . import nodes, products, views
+from .joined_views import joined_view
 from .operands import as_node, device_among
-from .products import conjugated, relaid
-from .writes import write_result
+from .products import conjugated
+from .writes import single_out, write_result
 
 # The core dimensions of the two operands and of the result.
 CORE_RANKS = {np.matmul: (2, 2, 2), np.vecdot: (1, 1, 0), np.matvec: (2, 1, 1), np.vecmat: (1, 2, 1)}
@@ -35,10 +36,7 @@ def call(
     """The node of the result, or the `out` array that received it."""
     name = ufunc.__name__
     views.check_order(order)
-    if isinstance(out, tuple):
-        if len(out) != 1:
-            raise ValueError("The 'out' tuple must have exactly one entry per ufunc output")
-        (out,) = out
+    out = single_out(out)
     device = device_among((x1, x2, out))
     a, b = as_node(x1, device), as_node(x2, device)
     if dtype is not None or casting != "same_kind":
@@ -52,13 +50,14 @@ def call(
     places = _core_axes(name, ranks, axes, axis)
     if places:
         a, b = (
-            relaid(x, views.move_axes, at, tuple(range(-len(at), 0))) for x, at in zip((a, b), places, strict=False)
+            joined_view(x, views.move_axes, at, tuple(range(-len(at), 0)))
+            for x, at in zip((a, b), places, strict=False)
         )
     result = products.matmul(a, b) if ufunc is np.matmul else _vector_product(ufunc, a, b)
     if keepdims:
         result = nodes.reshape(result, (*result.shape, 1))
     if places:
-        result = relaid(result, views.move_axes, tuple(range(-ranks[2], 0)), places[2])
+        result = joined_view(result, views.move_axes, tuple(range(-ranks[2], 0)), places[2])
     if out is None:
         return result
     shape, core = getattr(out, "shape", result.shape), places[2] if places else range(-ranks[2], 0)
@@ -105,9 +104,9 @@ def _vector_product(ufunc: Any, a: Node, b: Node) -> Node:
     batch = products.batch_shape(name, (a.shape, b.shape), (first, second))
     shape = (*batch, *a.shape[-first:-1], *b.shape[b.ndim - second + 1 :])
     if first == 1:
-        a = relaid(conjugated(a), views.expand_dims, -2)
+        a = joined_view(conjugated(a), views.expand_dims, -2)
     if second == 1:
-        b = relaid(b, views.expand_dims, -1)
+        b = joined_view(b, views.expand_dims, -1)
     return nodes.reshape(products.matmul(a, b), shape)
 
 

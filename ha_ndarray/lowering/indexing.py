@@ -8,7 +8,7 @@ import numpy as np
 from ..engine.cells import Cell
 from ..graph import Node
 from ..layout import Layout, new_tuple
-from .views import checked
+from .views import rank_checked
 
 INVALID_INDEX = (
     "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or boolean arrays "
@@ -69,7 +69,7 @@ def basic(layout: Layout, key: tuple[Any, ...]) -> Layout | None:
         else:
             raise out_of_bounds(item, axis, extent)
         axis += 1
-    return checked(new_tuple(Layout, ((*shape, *old_shape[axis:]), (*strides, *old_strides[axis:]), offset)))
+    return rank_checked(new_tuple(Layout, ((*shape, *old_shape[axis:]), (*strides, *old_strides[axis:]), offset)))
 
 
 def _indexed_axes(key: tuple[Any, ...]) -> int:

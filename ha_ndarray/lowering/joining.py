@@ -1,6 +1,5 @@
 """Concatenation. Each part is computed straight into its place, at the call."""
 
-import operator
 from collections.abc import Sequence
 from itertools import islice
 from typing import Any
@@ -25,11 +24,11 @@ def concatenate(parts: Sequence[Node], axis: int | None = 0, dtype: Any = None, 
     if not parts:
         raise ValueError("need at least one array to concatenate")
     if axis is None:
-        parts, axis = [nodes.reshape(part, (part.size,)) for part in parts], 0
+        parts, axis = [nodes.flattened(part) for part in parts], 0
     first = parts[0]
     if not first.ndim:
         raise ValueError("zero-dimensional arrays cannot be concatenated")
-    axis = normalize_axis_index(operator.index(axis), first.ndim)
+    axis = normalize_axis_index(axis, first.ndim)
     before, after = first.shape[:axis], first.shape[axis + 1 :]
     for part in parts:
         if part.ndim != first.ndim or (part.shape[:axis], part.shape[axis + 1 :]) != (before, after):
@@ -39,7 +38,7 @@ def concatenate(parts: Sequence[Node], axis: int | None = 0, dtype: Any = None, 
     parts = [part if part.dtype == dtype else astype(part, dtype, casting) for part in parts]
     spec = spec_of((*before, sum([part.shape[axis] for part in parts]), *after), dtype, first.device)
     if not spec.size:
-        return cells.constant(spec, b"")
+        return cells.empty(spec)
     with lock:
         whole = cells.new_window(new_buffer(spec))
     strides, start = whole.layout.strides, 0

@@ -1,4 +1,4 @@
-"""Builds elementwise nodes from nodes. The first three functions are the hot path of every expression."""
+"""Builds nodes: elementwise ones, calls, ranges and views. The first three are every expression's hot path."""
 
 import math
 import struct
@@ -11,7 +11,7 @@ import numpy as np
 from .. import dtypes, ops, traced
 from ..dtypes import DType
 from ..engine.bounds import bounded, shrinking
-from ..engine.cells import constant, view
+from ..engine.cells import constant, empty, view
 from ..graph import Form, Kind, Node, Spec, form_of, spec_of
 from ..layout import Layout, Shape, broadcast, contiguous
 from ..ops import Op
@@ -19,6 +19,7 @@ from ..schedule.tuning import GRAPH_WEIGHT
 from .ranges import integer_range
 
 _memoized: Any = lru_cache(16384)
+_broadcast_shapes = _memoized(np.broadcast_shapes)
 WEAK_SCALARS = (int, float, complex)
 SCALAR_TYPES = frozenset({bool, *WEAK_SCALARS, *(dtype.type for dtype in dtypes.ALL)})
 
@@ -27,7 +28,7 @@ def unary(op: Op, a: Node) -> Node:
     form = _unary_form(op, a.spec)
     if form is None:
         operand, result = op.rule(a.dtype)
-        return unary(op, cast(a, operand)) if a.size else _empty(a.shape, result, a)
+        return unary(op, cast(a, operand)) if a.size else empty(spec_of(a.shape, result, a.device))
     node = Node(form, (a,), None, a.weight + 1)
     return node if node.weight <= GRAPH_WEIGHT else bounded(node)
 
@@ -88,7 +89,7 @@ def _is_special(op: Op, left: DType, right: DType) -> bool:
     return (op is ops.power and left.kind == "i") or (op in ops.COMPARISONS and left != right)
 
 
-def is_scalar(value: Any) -> bool:
+def is_number(value: Any) -> bool:
     return type(value) in SCALAR_TYPES or type(value) is traced.Traced
 
 
@@ -110,31 +111,16 @@ def joint_spec(dtype: DType, *specs: Spec) -> Spec:
     device, shapes = specs[0].device, [spec.shape for spec in specs]
     require_device(device, *specs)
     try:
-        return spec_of(_broadcast_shapes(*shapes), dtype, device)
-    except _Mismatch:
-        raise ValueError(f"operands could not be broadcast together with shapes {' '.join(map(str, shapes))}") from None
-
-
-class _Mismatch(Exception):
-    pass
-
-
-@_memoized
-def _broadcast_shapes(*shapes: Shape) -> Shape:
-    try:
-        return np.broadcast_shapes(*shapes)
+        shape = _broadcast_shapes(*shapes)
     except ValueError:
-        raise _Mismatch from None
+        raise ValueError(f"operands could not be broadcast together with shapes {' '.join(map(str, shapes))}") from None
+    return spec_of(shape, dtype, device)
 
 
 def require_device(device: Any, *specs: Spec) -> None:
     for spec in specs:
         if spec.device is not device:
             raise ValueError(f"operands are on different devices, {device} and {spec.device}; move one with to_device")
-
-
-def _empty(shape: Shape, dtype: DType, beside: Node) -> Node:
-    return constant(spec_of(shape, dtype, beside.device), b"")
 
 
 def dual_in(op: Op, loop: tuple[DType, ...], a: Any, b: Any) -> Node:
@@ -157,7 +143,7 @@ def dual_in(op: Op, loop: tuple[DType, ...], a: Any, b: Any) -> Node:
         scalar = max(-(2**30), min(b, 2**30))
     packed = traced.pack(scalar, scalar_dtype)
     if not spec.size:
-        return constant(spec, b"")
+        return empty(spec)
     if op is ops.power and not first and (simpler := _simple_power(array, scalar)):
         return simpler
     return bounded(Node(form_of(Kind.DUAL_SCALAR, spec, op, (scalar_dtype, first)), (array,), packed, array.weight + 1))
@@ -222,7 +208,7 @@ def cast(a: Node, dtype: DType) -> Node:
         return a
     spec = spec_of(a.spec.shape, dtype, a.spec.device)
     if not spec.size:
-        return constant(spec, b"")
+        return empty(spec)
     return bounded(Node(form_of(Kind.CAST, spec, None, None), (a,), None, a.weight + 1))
 
 
@@ -230,7 +216,7 @@ def combine(op: Op, dtype: DType, *inputs: Node) -> Node:
     """`op` of any number of nodes that have the dtypes it takes."""
     spec = joint_spec(dtype, *[each.spec for each in inputs])
     if not spec.size:
-        return constant(spec, b"")
+        return empty(spec)
     form = form_of(Kind.DUAL if len(inputs) > 1 else Kind.UNARY, spec, op, None)
     return bounded(Node(form, inputs, None, 1 + sum([each.weight for each in inputs])))
 
@@ -245,7 +231,7 @@ def call(routine: Any, inputs: Sequence[Node], shape: Shape, dtype: DType) -> No
     spec = spec_of(shape, dtype, inputs[0].device)
     require_device(spec.device, *[each.spec for each in inputs])
     if not spec.size:
-        return constant(spec, b"")
+        return empty(spec)
     node = Node(form_of(Kind.CALL, spec, routine, None), tuple(inputs), None, 1 + sum([each.weight for each in inputs]))
     return shrinking(node, max([each.spec.nbytes for each in inputs]))
 
@@ -257,7 +243,7 @@ def full(shape: Shape, value: Any, dtype: DType, device: Any) -> Node:
 def iota(shape: Shape, device: Any, dtype: DType | None = None) -> Node:
     """Each element's C-order position, in the narrowest dtype for that unless one is given."""
     spec = spec_of(shape, dtypes.position_dtype(contiguous(shape).size), device)
-    node = Node(form_of(Kind.IOTA, spec, None, None), (), None, 1) if spec.size else constant(spec, b"")
+    node = Node(form_of(Kind.IOTA, spec, None, None), (), None, 1) if spec.size else empty(spec)
     return node if dtype is None else cast(node, dtype)
 
 
@@ -272,3 +258,22 @@ def relaid(a: Node, change: Callable[..., Layout], *arguments: Any) -> Node:
 
 def reshape(a: Node, shape: Shape) -> Node:
     return a if shape == a.spec.shape else view(a, contiguous(shape))
+
+
+def flattened(a: Node) -> Node:
+    return reshape(a, (a.size,))
+
+
+def without_leading_ones(a: Node, rank: int) -> Node:
+    """`a` with no more than `rank` axes, if those before them have one element each."""
+    extra = a.ndim - rank
+    return reshape(a, a.shape[extra:]) if extra > 0 and a.shape[:extra] == (1,) * extra else a
+
+
+def neighbours(vector: Node) -> list[Node]:
+    """`vector[:-1]` and `vector[1:]`."""
+    return [view(vector, Layout((max(vector.size - 1, 0),), (1,), start)) for start in (0, 1)]
+
+
+def last_of(vector: Node) -> Node:
+    return view(vector, Layout((), (), vector.size - 1))

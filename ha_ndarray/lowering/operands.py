@@ -31,7 +31,7 @@ def gather_operands(*values: Any, device: Any = None) -> list[Any]:
             value = read(value)
         if type(value) is Node:
             device = device or value.spec.device
-        elif not nodes.is_scalar(value):
+        elif not nodes.is_number(value):
             value = plain_array(value)
             value = value if value.ndim else value.astype(dtypes.normalize(value.dtype))[()]
         operands.append(value)
@@ -103,3 +103,20 @@ def as_windows(*values: Any) -> list[Window]:
 def result_dtype(*operands: Any) -> dtypes.DType:
     """NumPy's promotion of nodes and scalars."""
     return dtypes.normalize(np.result_type(*[x.dtype if type(x) is Node else nodes.plain(x) for x in operands]))
+
+
+def dtype_of(window: Window) -> Any:
+    dtype = window.storage.dtype
+    return window.part.rule(dtype)[-1] if window.part else dtype
+
+
+def as_mask(where: Any, device: Any) -> Node:
+    mask = as_node(np.asarray(where, bool) if isinstance(where, list | tuple) else where, device)
+    if mask.dtype.kind != "b" and mask.ndim:
+        raise TypeError(f"Cannot cast array data from {mask.dtype!r} to dtype('bool') according to the rule 'safe'")
+    return mask
+
+
+def on_host(value: Any) -> Any:
+    """NumPy's copy of one of our arrays; anything else as it is."""
+    return transfer.to_numpy(read(value)) if isinstance(value, Cell) else value

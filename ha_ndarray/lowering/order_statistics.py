@@ -13,7 +13,7 @@ from ..layout import Shape, permuted
 from . import elementwise, nodes, reductions, sorting, statistics, views
 from .nodes import cast, dual_scalar, unary
 from .operands import as_node
-from .sorting import pick
+from .selection import pick
 
 
 class Samples:
@@ -62,7 +62,7 @@ class Samples:
         greatest = pick(ordered, nodes.full((), last, dtypes.position_dtype(rows.size), rows.device))
         return [nodes.select(unary(ops.isnan, greatest), greatest, each) for each in values]
 
-    def in_order(self, weights: Node) -> Node:
+    def sorted_weights(self, weights: Node) -> Node:
         """The elements' weights as sorting the rows arranges them; zero for a NaN that is skipped."""
         a = self._source
         if weights.shape != a.shape:

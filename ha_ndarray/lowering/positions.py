@@ -37,7 +37,7 @@ def index_array(item: Any, device: Any) -> Node | np.ndarray:
     return array
 
 
-def checked(index: Node | np.ndarray, axis: int, extent: int, dtype: dtypes.DType, device: Any) -> Node:
+def bounds_checked(index: Node | np.ndarray, axis: int, extent: int, dtype: dtypes.DType, device: Any) -> Node:
     """Integer indices along an axis, as non-negative values of `dtype`."""
     low = high = 0
     if index.size:
@@ -128,7 +128,7 @@ def _of_every_axis(array: Any, layout: Layout, dtype: dtypes.DType, device: Any)
     if is_mask := array.dtype.kind == "b":
         offsets = _of_mask(array, layout, 0, dtype, device)
     else:
-        offsets = _scaled(checked(array, 0, layout.shape[0], dtype, device), layout.strides[0])
+        offsets = _scaled(bounds_checked(array, 0, layout.shape[0], dtype, device), layout.strides[0])
     return Selection(dual_scalar(ops.add, offsets, layout.offset), is_mask or array.size == 1)
 
 
@@ -151,7 +151,9 @@ def select(window: Window, items: list[Any]) -> Selection:
         if unused and index.ndim:
             index = nodes.full(index.shape, 0, dtype, device)
         elif array.dtype.kind != "b":
-            index = _scaled(checked(array, original_axis, layout.shape[axis], dtype, device), layout.strides[axis])
+            index = _scaled(
+                bounds_checked(array, original_axis, layout.shape[axis], dtype, device), layout.strides[axis]
+            )
         offsets.append(index)
     try:
         block = np.broadcast_shapes(*[offset.shape for offset in offsets])

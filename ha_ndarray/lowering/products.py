@@ -1,23 +1,22 @@
 """Matrix products of nodes: thin ones as fused sums, the others by a routine."""
 
 import math
-from collections.abc import Callable, Hashable, Sequence
-from functools import lru_cache, partial, reduce
-from typing import Any
+from collections.abc import Sequence
+from functools import partial, reduce
 
 import numpy as np
 
 from .. import dtypes, ops
-from ..engine.cells import view
 from ..engine.evaluate import lock
 from ..graph import BUFFER, VIEW, Kind, Node, view_layout
-from ..layout import Layout, Shape, broadcast, ceil_div, composed, contiguous, reshaped
+from ..layout import Layout, Shape, broadcast, ceil_div, contiguous, reshaped
 from ..routines.blas_product import BlasProduct, suits_blas
 from ..routines.product import Product
 from ..routines.product_tiles import Extents, chunk_length
 from ..routines.tiny_products import TinyProducts, are_tiny
 from ..target import Target
 from . import nodes, views
+from .joined_views import joined_reshape, joined_view
 from .nodes import cast
 from .reductions import fold
 
@@ -25,8 +24,6 @@ _CPU_FUSED_RESULTS = 15  # matrices of a stack with no more results than this wo
 _GPU_FUSED_RESULTS = 150
 _FUSED_OPERAND = 15  # as would an operand with no more elements
 _FEW_COLUMNS, _LONG_ROW, _MANY_ROWS = 4, 192, 1024
-
-_composed = lru_cache(4096)(composed)
 
 
 def matmul(a: Node, b: Node) -> Node:
@@ -39,8 +36,8 @@ def matmul(a: Node, b: Node) -> Node:
     shape = (*batch, *a.shape[-2:-1], *b.shape[1:][-1:])
     nodes.require_device(a.device, b.spec)
     dtype = np.promote_types(a.dtype, b.dtype)
-    a = cast(a if a.ndim > 1 else reshape(a, (1, a.size)), dtype)
-    b = cast(b if b.ndim > 1 else reshape(b, (b.size, 1)), dtype)
+    a = cast(a if a.ndim > 1 else joined_reshape(a, (1, a.size)), dtype)
+    b = cast(b if b.ndim > 1 else joined_reshape(b, (b.size, 1)), dtype)
     return nodes.reshape(_stacked_product(a, b, batch), shape)
 
 
@@ -61,9 +58,9 @@ def _stacked_product(a: Node, b: Node, batch: Shape) -> Node:
     shared = b.size == depth * columns
     # Many vectors or matrices that meet the same matrix make one product.
     if count > 1 and columns == 1 and not shared and a.size == rows * depth:
-        return _stacked_product(relaid(b, views.matrix_transpose), relaid(a, views.matrix_transpose), batch)
+        return _stacked_product(joined_view(b, views.matrix_transpose), joined_view(a, views.matrix_transpose), batch)
     if count > 1 and shared and a.size and reshaped(_layout(a), (count * rows, depth)):
-        return _stacked_product(reshape(a, (count * rows, depth)), reshape(b, (depth, columns)), ())
+        return _stacked_product(joined_reshape(a, (count * rows, depth)), joined_reshape(b, (depth, columns)), ())
     extents = Extents(1, count * rows, columns, depth) if shared else Extents(count, rows, columns, depth)
     thin = is_thin(extents, target)
     # A CPU would convert half precision again at each use.
@@ -80,7 +77,7 @@ def _stacked_product(a: Node, b: Node, batch: Shape) -> Node:
         elif suits_blas(left, right, read_as, target) and (not thin or _is_stored(a if a.size > b.size else b)):
             return cast(nodes.call(BlasProduct(), operands, shape, read_as), dtype)
     if thin:
-        factors = relaid(a, views.expand_dims, -1), relaid(b, views.expand_dims, -3)
+        factors = joined_view(a, views.expand_dims, -1), joined_view(b, views.expand_dims, -3)
         return cast(sum_of_products(factors, (-2,)), dtype)
     length = chunk_length(extents, read_as, target)
     if length == depth:
@@ -90,7 +87,7 @@ def _stacked_product(a: Node, b: Node, batch: Shape) -> Node:
 
 
 def _stacked(a: Node, batch: Shape) -> Node:
-    return relaid(a, broadcast, (*batch, *a.shape[-2:])) if a.shape[:-2] != batch or a.form.kind is VIEW else a
+    return joined_view(a, broadcast, (*batch, *a.shape[-2:])) if a.shape[:-2] != batch or a.form.kind is VIEW else a
 
 
 def _layout(a: Node) -> Layout:
@@ -125,25 +122,3 @@ def sum_of_products(factors: Sequence[Node], axes: tuple[int, ...]) -> Node:
 
 def conjugated(a: Node) -> Node:
     return nodes.unary(ops.conjugate, a) if a.dtype.kind == "c" else a
-
-
-def relaid(a: Node, change: Callable[..., Layout], *arguments: Hashable) -> Node:
-    """`nodes.relaid`, which makes one view of a view of a view: a routine reads that without a copy."""
-    layout = _changed(change, a.shape, *arguments)
-    with lock:
-        while a.form.kind is VIEW and layout.size and (joined := _composed(view_layout(a), layout)):
-            a, layout = a.inputs[0], joined
-    return view(a, layout)
-
-
-@lru_cache(maxsize=4096)
-def _changed(change: Callable[..., Layout], shape: Shape, *arguments: Any) -> Layout:
-    return change(contiguous(shape), *arguments)
-
-
-def reshape(a: Node, shape: Shape) -> Node:
-    return a if a.shape == shape else relaid(a, _in_shape, shape)
-
-
-def _in_shape(layout: Layout, shape: Shape) -> Layout:
-    return contiguous(shape)

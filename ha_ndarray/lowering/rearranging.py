@@ -15,7 +15,7 @@ from ..engine.evaluate import evaluate
 from ..engine.transfer import to_numpy
 from ..graph import Node
 from ..layout import Layout, Shape, contiguous
-from . import nodes, scans, selection, sorting, views
+from . import nodes, scans, searching, selection, views
 from .elementwise import astype
 from .nodes import dual_scalar
 from .operands import as_node, read_window
@@ -73,8 +73,8 @@ def tile(a: Node, repetitions: Any) -> Node:
 def repeat(a: Node, counts: Any, axis: int | None) -> Node:
     """With an array of counts it waits for the device, to learn their sum."""
     if axis is None or not a.ndim:
-        a = nodes.reshape(a, (a.size,))
-    axis = normalize_axis_index(0 if axis is None else operator.index(axis), a.ndim)
+        a = nodes.flattened(a)
+    axis = normalize_axis_index(0 if axis is None else axis, a.ndim)
     if not isinstance(counts, Cell) and np.size(counts) == 1 and np.ndim(counts) < 2:
         counts = int(np.asarray(counts).item())
         return _repeated(a, tuple(counts if each == axis else 1 for each in range(a.ndim)), inner=True)
@@ -86,6 +86,6 @@ def repeat(a: Node, counts: Any, axis: int | None) -> Node:
         raise ValueError("repeats may not contain negative values.")
     ends = scans.running_total(ops.SUM, counts, 0)
     evaluate(ends)
-    total = int(to_numpy(cells.view(ends, Layout((), (), ends.size - 1))))
-    sources = sorting.searchsorted(ends, nodes.iota((total,), a.device, ends.dtype), "right")
+    total = int(to_numpy(nodes.last_of(ends)))
+    sources = searching.searchsorted(ends, nodes.iota((total,), a.device, ends.dtype), "right")
     return remap(cells.new_window(a), {axis: sources})

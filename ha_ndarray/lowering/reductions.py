@@ -1,7 +1,6 @@
 """Reductions over any axes, with NumPy's arguments and dtypes."""
 
 import math
-import operator
 from functools import lru_cache
 from typing import Any
 
@@ -17,9 +16,9 @@ from ..ops import Reduction
 from . import nodes
 from .elementwise import astype
 from .nodes import cast, dual
+from .operands import as_mask
 from .ranges import within
 from .views import reduced_axes
-from .writes import as_mask
 
 _IDENTITIES = {ops.SUM: 0, ops.PROD: 1, ops.BIT_AND: np.array(-1), ops.BIT_OR: 0, ops.BIT_XOR: 0}
 _BY_OP = {each.combine: each for each in (*_IDENTITIES, ops.MAX, ops.MIN)} | {
@@ -100,15 +99,18 @@ def total(
     return fold(reduction, astype(a, dtype), axis, keepdims, initial, where)
 
 
-def truth(reduction: Reduction, a: Node, axis: Any = None, keepdims: bool = False, where: Any = True) -> Node:
-    """`any` for SUM, and `all` for PROD."""
-    return fold(reduction, cast(a, BOOL), axis, keepdims, None, where)
+def any_of(a: Node, axis: Any = None, keepdims: bool = False, where: Any = True) -> Node:
+    return fold(ops.SUM, cast(a, BOOL), axis, keepdims, None, where)
+
+
+def all_of(a: Node, axis: Any = None, keepdims: bool = False, where: Any = True) -> Node:
+    return fold(ops.PROD, cast(a, BOOL), axis, keepdims, None, where)
 
 
 def position_of(reduction: Reduction, a: Node, axis: int | None = None, keepdims: bool = False) -> Node:
     """`argmax` or `argmin`."""
     if axis is not None:
-        axis = normalize_axis_index(operator.index(axis), max(a.ndim, 1))
+        axis = normalize_axis_index(axis, max(a.ndim, 1))
     axes, count = reduced_axes(axis, a.ndim), count_of(a, axis)
     shape = kept_shape(a.shape, axes, bool(keepdims))
     if not count:

@@ -23,7 +23,7 @@ from .reductions import accumulator_dtype
 def scan(reduction: Reduction, a: Node, axis: int | None, dtype: DType) -> Node:
     """Accumulate in `dtype` along `axis`, or along the flattened array."""
     if axis is not None:
-        axis = normalize_axis_index(operator.index(axis), max(a.ndim, 1))
+        axis = normalize_axis_index(axis, max(a.ndim, 1))
     shape = (a.size,) if axis is None or not a.ndim else a.shape
     if shape[axis or 0] < 2:
         return nodes.reshape(astype(a, dtype), shape)
@@ -41,7 +41,7 @@ def only_axis(a: Node, axis: int | None) -> int:
     """The standard's scans do not flatten."""
     if axis is None and a.ndim > 1:
         raise ValueError("For arrays which have more than one dimension ``axis`` argument is required.")
-    return normalize_axis_index(0 if axis is None else operator.index(axis), max(a.ndim, 1))
+    return normalize_axis_index(0 if axis is None else axis, max(a.ndim, 1))
 
 
 def with_initial(totals: Node, axis: int, initial: int) -> Node:
@@ -65,7 +65,7 @@ def differences(a: Node, order: int, axis: int, prepend: Any, append: Any) -> No
         raise ValueError(f"order must be non-negative but got {order!r}")
     if not a.ndim:
         raise ValueError("diff requires input that is at least one dimensional")
-    axis = normalize_axis_index(operator.index(axis), a.ndim)
+    axis = normalize_axis_index(axis, a.ndim)
     if prepend is not None or append is not None:
         parts = [as_node(part, a.device) for part in (prepend, a, append) if part is not None]
         a = concatenate([_as_slice(part, a, axis) for part in parts], axis)

@@ -1,18 +1,20 @@
 """`a[key]` and `a[key] = value`, and the functions that are forms of them."""
 
+import math
 import operator
 from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from .. import ops
+from .. import dtypes, ops
 from ..engine import cells, storing
 from ..engine.cells import Cell, Window, is_scalar, window_of
 from ..graph import Node
 from ..routines.scatter import Scatter
 from . import elementwise, indexing, nodes, positions, views, writes
-from .operands import as_node, read_window
+from .nodes import cast, dual, dual_scalar
+from .operands import as_node, dtype_of, read_window
 from .ranges import within
 
 
@@ -84,13 +86,11 @@ def _put_under_mask(window: Window, items: list[Any], value: Any) -> bool:
 def take(window: Window, indices: Any, axis: int | None, mode: str = "raise") -> Node:
     if axis is None or not window.layout.shape:
         window = views.reshape(window, -1)
-    axis = normalize_axis_index(0 if axis is None else operator.index(axis), len(window.layout.shape))
+    axis = normalize_axis_index(0 if axis is None else axis, len(window.layout.shape))
     index = bounded_index(indices, window.layout.shape[axis], mode, window.storage.device)
     shape = window.layout.shape
     if 0 in shape[:axis]:  # there is no row to take from, so NumPy checks no index
-        return nodes.full(
-            (*shape[:axis], *index.shape, *shape[axis + 1 :]), 0, writes.dtype_of(window), window.storage.device
-        )
+        return nodes.full((*shape[:axis], *index.shape, *shape[axis + 1 :]), 0, dtype_of(window), window.storage.device)
     return gather(window, (*(slice(None),) * axis, index))
 
 
@@ -124,9 +124,19 @@ def along_axis(window: Window, indices: Any, axis: int | None) -> tuple[Window, 
     if axis is None:
         window, axis = views.reshape(window, -1), 0
     shape = window.layout.shape
-    axis = normalize_axis_index(operator.index(axis), len(shape))
+    axis = normalize_axis_index(axis, len(shape))
     if index.ndim != len(shape):
         raise ValueError(f"`indices` has shape {index.shape}, and must have as many dimensions as {shape}")
     ranges = [nodes.iota((extent, *(1,) * (len(shape) - 1 - each)), device) for each, extent in enumerate(shape)]
     key = [within(each, 0, extent - 1) for each, extent in zip(ranges, shape, strict=True)]
     return window, (*key[:axis], index, *key[axis + 1 :])
+
+
+def pick(rows: Node, columns: Node) -> Node:
+    """Of each row, the elements at its `columns`, which are not checked. More leading axes may be broadcast."""
+    *leading, length = rows.shape
+    if math.prod(leading) == 1:
+        return cells.gather(rows, nodes.broadcast_to(columns, np.broadcast_shapes(columns.shape, (*leading, 1))))
+    dtype = dtypes.position_dtype(rows.size)
+    starts = dual_scalar(ops.multiply, nodes.iota((*leading, 1), rows.device, dtype), length)
+    return cells.gather(rows, dual(ops.add, starts, cast(columns, dtype)))

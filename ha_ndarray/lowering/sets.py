@@ -1,7 +1,6 @@
 """Distinct elements and membership, by sorting. Where a result's length depends on the data, this waits for it."""
 
 import math
-import operator
 from functools import cached_property
 
 from numpy.lib.array_utils import normalize_axis_index
@@ -13,12 +12,12 @@ from ..engine.evaluate import evaluate
 from ..graph import Node
 from ..layout import Layout, Shape
 from ..routines.scatter import Scatter
-from . import elementwise, nodes, reductions, scans, selection, sorting, views
+from . import elementwise, nodes, reductions, scans, searching, selection, sorting, views
 from .compaction import flat_nonzero
 from .nodes import cast, dual, dual_scalar, unary
 from .operands import result_dtype
 from .ranges import integer_range, within
-from .sorting import flat, pick
+from .selection import pick
 
 _COMPARED_MEMBERS = 16  # up to here, comparing with each beats sorting and searching them
 _TABLED_ELEMENTS = 1 << 16  # from here, a table of the members' range beats searching
@@ -36,11 +35,13 @@ class Runs:
 
     def __init__(self, a: Node, axis: int | None, equal_nan: bool, with_order: bool) -> None:
         self._shape = a.shape
-        self._axis = None if axis is None else normalize_axis_index(operator.index(axis), a.ndim)
+        self._axis = None if axis is None else normalize_axis_index(axis, a.ndim)
         if self._axis is None or a.ndim == 1:
             self._count = a.size
-            self._order = sorting.order_of(flat(a)) if with_order else None
-            self._ordered = pick(flat(a), self._order) if self._order else sorting.sort(a, None, stable=False)
+            self._order = sorting.order_of(nodes.flattened(a)) if with_order else None
+            self._ordered = (
+                pick(nodes.flattened(a), self._order) if self._order else sorting.sort(a, None, stable=False)
+            )
         else:
             self._count, equal_nan = a.shape[self._axis], False
             fields = nodes.relaid(a, views.move_axes, self._axis, -1)
@@ -55,7 +56,7 @@ class Runs:
         if equal_nan and ordered.dtype.kind in "fc":
             differs = dual(ops.logical_and, differs, unary(ops.logical_not, unary(ops.isnan, previous)))
         if ordered.ndim > 1:
-            differs = reductions.truth(ops.SUM, differs, tuple(range(ordered.ndim - 1)))
+            differs = reductions.any_of(differs, tuple(range(ordered.ndim - 1)))
         return dual(ops.logical_or, differs, dual_scalar(ops.equal, nodes.iota((self._count,), ordered.device), 0))
 
     @cached_property
@@ -105,17 +106,17 @@ def isin(elements: Node, members: Node) -> Node:
     if {elements.dtype.kind, members.dtype.kind} == {"i", "u"} and dtypes.UINT64 in (elements.dtype, members.dtype):
         return _isin_across_signs(elements, members)
     dtype = result_dtype(elements, members)
-    elements, members = cast(elements, dtype), flat(cast(members, dtype))
+    elements, members = cast(elements, dtype), nodes.flattened(cast(members, dtype))
     if members.size <= _COMPARED_MEMBERS:
         column = nodes.reshape(members, (members.size, 1))
-        return nodes.reshape(reductions.truth(ops.SUM, dual(ops.equal, column, flat(elements)), 0), elements.shape)
+        return nodes.reshape(reductions.any_of(dual(ops.equal, column, nodes.flattened(elements)), 0), elements.shape)
     # Learning the range is a wait, which is cheap only on a CPU.
     if dtype.kind in "iu" and elements.size >= _TABLED_ELEMENTS and elements.device.target.host_memory:
         low, high = integer_range(members, -math.inf, math.inf)
         if high - low < _TABLE_BYTES_PER_ELEMENT * elements.size:
             return _isin_by_table(elements, members, low, high)
     ordered = sorting.sort(members, stable=False)
-    places = dual_scalar(ops.minimum, sorting.searchsorted(ordered, elements), members.size - 1)
+    places = dual_scalar(ops.minimum, searching.searchsorted(ordered, elements), members.size - 1)
     return dual(ops.equal, cells.gather(ordered, cast(places, dtypes.position_dtype(members.size))), elements)
 
 

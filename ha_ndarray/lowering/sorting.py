@@ -1,7 +1,5 @@
-"""Sorting along an axis, and searching what is sorted. NaN comes last, and the two zeros are equal."""
+"""Sorting along an axis. NaN comes last, and the two zeros are equal."""
 
-import math
-import operator
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,20 +7,15 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from .. import dtypes, ops
-from ..dtypes import BOOL, INT64
-from ..engine import cells
+from ..dtypes import INT64, UINT8
 from ..engine.evaluate import evaluate
-from ..engine.transfer import to_numpy
 from ..graph import Node
-from ..layout import Layout
-from ..routines.search import Search
 from ..routines.sort import Argsort, Partition, Sort
-from . import nodes, reductions, views
+from . import nodes, views
 from .nodes import cast, dual, dual_scalar, unary
-from .operands import as_nodes, comparable, result_dtype
-from .ranges import integer_range, within
+from .ranges import within
+from .selection import pick
 
-_UINT8 = np.dtype("uint8")
 _PENDING_KEYS = 8  # more are sorted by one at a time, so that all share a plan
 
 
@@ -50,15 +43,11 @@ def _refuse_fields(order: Any) -> None:
         raise ValueError("Cannot specify order when the array has no fields.")
 
 
-def flat(a: Node) -> Node:
-    return nodes.reshape(a, (a.size,))
-
-
 def _along(axis: int | None, function: Callable[..., Node], *arrays: Node) -> Node:
     """Apply a function of the last axis to `axis`, or with None to the flattened arrays."""
     if axis is None:
-        return function(*map(flat, arrays))
-    axis = normalize_axis_index(operator.index(axis), arrays[0].ndim)
+        return function(*map(nodes.flattened, arrays))
+    axis = normalize_axis_index(axis, arrays[0].ndim)
     result = function(*[nodes.relaid(each, views.move_axes, axis, -1) for each in arrays])
     return nodes.relaid(result, views.move_axes, -1, axis)
 
@@ -67,22 +56,12 @@ def _reversed(rows: Node) -> Node:
     return nodes.relaid(rows, views.flip, -1)
 
 
-def pick(rows: Node, columns: Node) -> Node:
-    """Of each row, the elements at its `columns`, which are not checked. More leading axes may be broadcast."""
-    *leading, length = rows.shape
-    if math.prod(leading) == 1:
-        return cells.gather(rows, nodes.broadcast_to(columns, np.broadcast_shapes(columns.shape, (*leading, 1))))
-    dtype = dtypes.position_dtype(rows.size)
-    starts = dual_scalar(ops.multiply, nodes.iota((*leading, 1), rows.device, dtype), length)
-    return cells.gather(rows, dual(ops.add, starts, cast(columns, dtype)))
-
-
 def _real_keys(a: Node) -> list[Node]:
     """Real arrays that order the elements, the least significant first."""
     if a.dtype.kind != "c":
         return [a]
     real, imag = unary(ops.real, a), unary(ops.imag, a)
-    real_nan, imag_nan = (cast(unary(ops.isnan, part), _UINT8) for part in (real, imag))
+    real_nan, imag_nan = (cast(unary(ops.isnan, part), UINT8) for part in (real, imag))
     return [imag, real, dual(ops.add, dual_scalar(ops.multiply, real_nan, 2), imag_nan)]
 
 
@@ -130,7 +109,7 @@ def argsort(a: Node, axis: int | None = -1, descending: bool = False) -> Node:
             return dual_scalar(ops.subtract, _reversed(order_of(_reversed(rows))), rows.shape[-1] - 1, True)
         return order_of(rows)
 
-    return _as_indices(_along(axis, of_rows, a if a.ndim else flat(a)), axis)
+    return _as_indices(_along(axis, of_rows, a if a.ndim else nodes.flattened(a)), axis)
 
 
 def lexsort(keys: Sequence[Node], axis: int = -1) -> Node:
@@ -138,7 +117,7 @@ def lexsort(keys: Sequence[Node], axis: int = -1) -> Node:
         raise TypeError("need sequence of keys with len > 0 in lexsort")
     if any(key.shape != keys[0].shape for key in keys):
         raise ValueError("all keys need to be the same shape")
-    axis = normalize_axis_index(operator.index(axis), max(keys[0].ndim, 1))
+    axis = normalize_axis_index(axis, max(keys[0].ndim, 1))
     if not keys[0].ndim:
         return nodes.full((), 0, INT64, keys[0].device)
     return _as_indices(_along(axis, order_of, *keys), axis)
@@ -152,7 +131,7 @@ def _ranks(kth: Any, a: Node, axis: int | None) -> tuple[int, ...]:
         raise TypeError("Partition index must be integer")
     if given.ndim > 1:
         raise ValueError("kth array must have dimension <= 1")
-    length = a.size if axis is None else a.shape[normalize_axis_index(operator.index(axis), a.ndim)]
+    length = a.size if axis is None else a.shape[normalize_axis_index(axis, a.ndim)]
     ranks = given.ravel().tolist() if a.size else []
     for rank in ranks:
         if not -length <= rank < length:
@@ -166,65 +145,9 @@ def partition(a: Node, kth: Any, axis: int | None = -1) -> Node:
 
 
 def argpartition(a: Node, kth: Any, axis: int | None = -1) -> Node:
-    a = a if a.ndim else flat(a)
+    a = a if a.ndim else nodes.flattened(a)
     routine = Argsort(_ranks(kth, a, axis))
     if a.dtype.kind == "c":
         return argsort(a, axis)
     order = _along(axis, lambda rows: nodes.call(routine, [rows], rows.shape, dtypes.position_dtype(rows.shape[-1])), a)
     return _as_indices(order, axis)
-
-
-def searchsorted(ordered: Node, values: Node, side: str = "left") -> Node:
-    if not isinstance(side, str):
-        raise TypeError(f"search side must be str, not {type(side).__name__}")
-    if side not in ("left", "right"):
-        raise ValueError(f"search side must be 'left' or 'right' (got {side!r})")
-    if ordered.ndim != 1:
-        raise ValueError(f"the sorted array must have one dimension, found shape {ordered.shape}")
-    nodes.require_device(ordered.device, values.spec)
-    if not ordered.size:
-        return nodes.full(values.shape, 0, INT64, values.device)
-    dtype = result_dtype(ordered, values)
-    dtype = _UINT8 if dtype == BOOL else dtypes.working(dtype)
-    inputs = [cast(ordered, dtype), cast(values, dtype)]
-    return within(nodes.call(Search(side == "right"), inputs, values.shape, INT64), 0, ordered.size)
-
-
-def search(a: Any, values: Any, side: str, sorter: Any) -> Node:
-    """`searchsorted` on whatever a user may pass."""
-    a, values = comparable(a, values, upwards=side == "right"), comparable(values, a, upwards=side == "left")
-    given = as_nodes(a, values) if sorter is None else as_nodes(a, values, sorter)
-    return searchsorted(given[0] if sorter is None else _arranged(given[0], given[2]), given[1], side)
-
-
-def _arranged(a: Node, sorter: Node) -> Node:
-    """It waits for the device to check the indices, unless they are a sort's."""
-    if sorter.dtype.kind not in "iu" or sorter.ndim != 1:
-        raise TypeError("sorter must be a one-dimensional array of integers")
-    if sorter.shape != a.shape:
-        raise ValueError("sorter.size must equal a.size")
-    low, high = integer_range(sorter, 0, a.size - 1) if a.size else (0, -1)
-    if low < 0 or high >= a.size:
-        raise ValueError("Sorter index out of range.")
-    return pick(a, cast(sorter, dtypes.position_dtype(a.size)))
-
-
-def digitize(values: Node, bins: Node, right: bool) -> Node:
-    """It waits for the device, to learn which way the bins run."""
-    if "c" in (values.dtype.kind, bins.dtype.kind):
-        raise TypeError("x and bins may not be complex")
-    if bins.ndim != 1:
-        raise ValueError(f"bins must have one dimension, found shape {bins.shape}")
-    side = "left" if right else "right"
-    earlier, later = (cells.view(bins, Layout((max(bins.size - 1, 0),), (1,), start)) for start in (0, 1))
-
-    def precedes(a: Node, b: Node) -> bool:
-        ahead = dual(ops.logical_or, dual(ops.less, a, b), dual(ops.less, unary(ops.isnan, a), unary(ops.isnan, b)))
-        return bool(to_numpy(reductions.truth(ops.SUM, ahead)))
-
-    if not precedes(later, earlier):
-        return searchsorted(bins, values, side)
-    if precedes(earlier, later):
-        raise ValueError("bins must be monotonically increasing or decreasing")
-    places = searchsorted(_reversed(bins), values, side)
-    return within(dual_scalar(ops.subtract, places, bins.size, True), 0, bins.size)

@@ -13,9 +13,8 @@ from ..ops import Reduction
 from . import nodes, reductions, views
 from .elementwise import apply, astype
 from .nodes import cast, dual, dual_scalar, unary
-from .operands import as_node
+from .operands import as_mask, as_node
 from .reductions import fold
-from .writes import as_mask
 
 
 def _result_dtype(a: Node, dtype: Any) -> DType:
@@ -118,8 +117,8 @@ def nan_extreme(reduction: Reduction, a: Node, axis: Any, keepdims: bool, initia
 def nan_position_of(reduction: Reduction, a: Node, axis: int | None, keepdims: bool) -> Node:
     """`nanargmax` or `nanargmin`. It waits for the device, to learn whether a slice has no number."""
     if a.dtype.kind in "fc" and a.size:
-        all_nan = reductions.truth(ops.PROD, unary(ops.isnan, a), axis)
-        if to_numpy(reductions.truth(ops.SUM, all_nan)):
+        all_nan = reductions.all_of(unary(ops.isnan, a), axis)
+        if to_numpy(reductions.any_of(all_nan)):
             raise ValueError("All-NaN slice encountered")
     return reductions.position_of(
         reduction, without_nans(a, -np.inf if reduction is ops.ARGMAX else np.inf), axis, keepdims
@@ -136,7 +135,7 @@ def average(a: Node, axis: Any, weights: Node | None, keepdims: bool) -> tuple[N
     dtype = np.result_type(a.dtype, weights.dtype, *[FLOAT64] * (a.dtype.kind in "biu"))
     weights = cast(weights, dtype)
     scale = fold(ops.SUM, weights, axis, keepdims)
-    if not to_numpy(reductions.truth(ops.PROD, scale)):
+    if not to_numpy(reductions.all_of(scale)):
         raise ZeroDivisionError("Weights sum to zero, can't be normalized")
     result = dual(ops.divide, fold(ops.SUM, dual(ops.multiply, cast(a, dtype), weights), axis, keepdims), scale)
     return result, nodes.broadcast_to(scale, result.shape)

@@ -8,14 +8,13 @@ import numpy as np
 from .. import dtypes, ops
 from ..dtypes import BOOL, DType
 from ..engine.cells import Cell, window_of
-from ..engine.transfer import to_numpy
 from ..graph import Node
 from ..ops import Op, Reduction
 from . import nodes, reductions, scans, ufuncs, views
 from .elementwise import astype
-from .operands import as_node, as_nodes, device_among
+from .operands import as_node, as_nodes, device_among, on_host
 from .unbuffered import apply_at
-from .writes import write_reduced
+from .writes import single_out, write_reduced
 
 
 def reduce(
@@ -28,13 +27,13 @@ def reduce(
     initial: Any = None,
     where: Any = True,
 ) -> list[Any]:
-    a, out = as_node(array, device_among((where,))), _only(out)
+    a, out = as_node(array, device_among((where,))), single_out(out)
     reduction, dtype = _reduction_and_dtype("reduce", results, a, dtype, out)
     return _delivered(reductions.fold(reduction, astype(a, dtype), axis, keepdims, initial, where), out)
 
 
 def accumulate(results: Sequence[Op], array: Any, axis: Any = 0, dtype: Any = None, out: Any = None) -> list[Any]:
-    a, out = as_node(array), _only(out)
+    a, out = as_node(array), single_out(out)
     reduction, dtype = _reduction_and_dtype("accumulate", results, a, dtype, out)
     if not a.ndim:
         raise TypeError("cannot accumulate on a scalar")
@@ -61,25 +60,14 @@ def at(results: Sequence[Op], array: Any, indices: Any, b: Any = None, /) -> lis
     if isinstance(array, Cell):
         apply_at(op, window_of(array), indices, *operands)
     elif isinstance(array, np.ndarray) and hasattr(np, op.name):
-        key = tuple(map(_on_host, indices)) if type(indices) is tuple else _on_host(indices)
-        getattr(np, op.name).at(array, key, *map(_on_host, operands))
+        key = tuple(map(on_host, indices)) if type(indices) is tuple else on_host(indices)
+        getattr(np, op.name).at(array, key, *map(on_host, operands))
     else:
         raise TypeError("first operand must be array")
     return [None]
 
 
 BY_NAME: dict[str, Callable[..., list[Any]]] = {each.__name__: each for each in (reduce, accumulate, outer, at)}
-
-
-def _on_host(value: Any) -> Any:
-    return to_numpy(as_node(value)) if isinstance(value, Cell) else value
-
-
-def _only(out: Any) -> Any:
-    """NumPy hands `out` to other libraries in a tuple."""
-    if isinstance(out, tuple) and len(out) != 1:
-        raise ValueError("The 'out' tuple must have exactly one entry")
-    return out[0] if isinstance(out, tuple) else out
 
 
 def _delivered(result: Node, out: Any) -> list[Any]:

@@ -9,8 +9,8 @@ from ..graph import Node
 from ..ops import Op
 from . import elementwise, nodes
 from .elementwise import apply, plainly
-from .operands import device_among
-from .writes import as_mask, write_result
+from .operands import as_mask, device_among
+from .writes import write_result
 
 
 def call(

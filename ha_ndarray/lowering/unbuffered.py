@@ -17,7 +17,7 @@ from . import indexing, nodes, positions, sorting, writes
 from .counting import tally
 from .elementwise import apply, astype
 from .nodes import cast, dual, dual_scalar
-from .operands import as_node, read_window
+from .operands import as_node, dtype_of, read_window
 from .positions import Selection
 from .reductions import reduction_of
 
@@ -27,7 +27,7 @@ _GPU_ELEMENTS_PER_POSITION = 8  # a sparser update is sorted, rather than tallie
 def apply_at(op: Op, window: Window, key: Any, *operands: Any) -> None:
     """A binary op has one further operand. An index out of range raises before anything is written."""
     writes.require_writeable(window)
-    key, device, dtype = key if type(key) is tuple else (key,), window.storage.device, writes.dtype_of(window)
+    key, device, dtype = key if type(key) is tuple else (key,), window.storage.device, dtype_of(window)
     values = [_operand(each, dtype, device) for each in operands]
     nodes.require_device(device, *[each.spec for each in values])
     if (layout := indexing.basic(window.layout, key)) is not None:
@@ -60,7 +60,7 @@ def _select(window: Window, items: list[Any]) -> Selection:
     plain = len(items) == 1 and isinstance(index, Node) and index.dtype in (INT32, INT64)
     if plain and window.layout == contiguous((storage.size,)) and storage.size < 2 ** (8 * index.dtype.itemsize - 1):
         # The indices are the positions, which spares a pass to store those.
-        return Selection(positions.checked(index, 0, storage.size, index.dtype, storage.device), False)
+        return Selection(positions.bounds_checked(index, 0, storage.size, index.dtype, storage.device), False)
     return positions.select(window, items)
 
 
@@ -108,8 +108,8 @@ def _apply_tallied(op: Op, loop: tuple[DType, ...], window: Window, places: Node
 
 def _apply_in_turn(op: Op, loop: tuple[DType, ...], window: Window, selection: Selection, values: list[Node]) -> None:
     """Each of `values` has the shape of the selection, or one element."""
-    places = sorting.flat(selection.positions)
-    inputs = [places, *[sorting.flat(cast(each, loop[1])) for each in values]]
+    places = nodes.flattened(selection.positions)
+    inputs = [places, *[nodes.flattened(cast(each, loop[1])) for each in values]]
     sorts = places.device.target.gpu_shape and not selection.distinct
     if sorts:
         order = sorting.order_of(cast(places, dtypes.position_dtype(window.storage.size)))

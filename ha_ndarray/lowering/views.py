@@ -40,7 +40,7 @@ def reduced_axes(axis: Any, ndim: int) -> tuple[int, ...]:
     return () if not ndim and axis in (0, -1) else as_axes(axis, ndim)
 
 
-def checked(layout: Layout) -> Layout:
+def rank_checked(layout: Layout) -> Layout:
     if len(layout.shape) > MAX_RANK:
         raise ValueError(f"an array has at most {MAX_RANK} dimensions, found {len(layout.shape)}")
     return layout
@@ -97,7 +97,7 @@ def reshape(window: Window, shape: Any, order: Any = "C", copy: bool | None = No
         return flipped.with_layout(transpose(flipped.layout))
     if not copy:
         if layout := _reshaped(Layout(*window.layout[:2]), shape):
-            return window.with_layout(checked(Layout(shape, layout.strides, window.layout.offset)))
+            return window.with_layout(rank_checked(Layout(shape, layout.strides, window.layout.offset)))
         if copy is not None:
             raise ValueError("Unable to avoid creating a copy while reshaping.")
     return cells.new_window(nodes.reshape(read_window(window), shape))
@@ -172,14 +172,14 @@ def expand_dims(layout: Layout, axis: Any) -> Layout:
     for each in as_axes(added, len(shape) + len(added)):
         shape.insert(each, 1)
         strides.insert(each, 0)
-    return checked(Layout(tuple(shape), tuple(strides), layout.offset))
+    return rank_checked(Layout(tuple(shape), tuple(strides), layout.offset))
 
 
 def broadcast_to(window: Window, shape: Any) -> Window:
     shape = as_shape(shape)
     if min(shape, default=0) < 0:
         raise ValueError("all elements of broadcast shape must be non-negative")
-    return window.with_layout(checked(layouts.broadcast(window.layout, shape)), writeable=False)
+    return window.with_layout(rank_checked(layouts.broadcast(window.layout, shape)), writeable=False)
 
 
 def diagonal(layout: Layout, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Layout:
@@ -205,7 +205,9 @@ def sliding_windows(layout: Layout, window_shape: Any, axis: Any) -> Layout:
         if not 0 <= length <= shape[each]:
             raise ValueError(f"window shape {lengths} does not fit in an array of shape {layout.shape}")
         shape[each] -= length - 1
-    return checked(Layout((*shape, *lengths), (*layout.strides, *[layout.strides[a] for a in axes]), layout.offset))
+    return rank_checked(
+        Layout((*shape, *lengths), (*layout.strides, *[layout.strides[a] for a in axes]), layout.offset)
+    )
 
 
 def edges(layout: Layout, count: int) -> tuple[Layout, Shape]:

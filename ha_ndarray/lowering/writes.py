@@ -11,12 +11,7 @@ from ..engine.cells import Cell, Window
 from ..graph import Node
 from ..traced import Traced
 from . import elementwise, nodes
-from .operands import as_node, read_window, upload
-
-
-def dtype_of(window: Window) -> Any:
-    dtype = window.storage.dtype
-    return window.part.rule(dtype)[-1] if window.part else dtype
+from .operands import as_mask, as_node, dtype_of, read_window, upload
 
 
 def require_writeable(window: Window) -> None:
@@ -25,7 +20,7 @@ def require_writeable(window: Window) -> None:
 
 
 def require_one_value(value: Any) -> None:
-    if not nodes.is_scalar(value) and np.ndim(value):
+    if not nodes.is_number(value) and np.ndim(value):
         raise ValueError("setting an array element with a sequence.")
 
 
@@ -42,9 +37,7 @@ def assigned_value(value: Any, window: Window, shape: tuple[int, ...]) -> Node:
         value = upload(value if isinstance(value, np.ndarray) else np.array(value, dtype), device, dtype)
     node = as_node(value)
     nodes.require_device(device, node.spec)
-    extra = node.ndim - len(shape)
-    if extra > 0 and node.shape[:extra] == (1,) * extra:
-        node = nodes.reshape(node, node.shape[extra:])
+    node = nodes.without_leading_ones(node, len(shape))
     return nodes.broadcast_to(node if node.dtype == dtype else elementwise.astype(node, dtype), shape)
 
 
@@ -102,13 +95,6 @@ def write_reduced(out: Any, result: Node) -> None:
     write_result(out, result, "reduce", "unsafe")
 
 
-def as_mask(where: Any, device: Any) -> Node:
-    mask = as_node(np.asarray(where, bool) if isinstance(where, list | tuple) else where, device)
-    if mask.dtype.kind != "b" and mask.ndim:
-        raise TypeError(f"Cannot cast array data from {mask.dtype!r} to dtype('bool') according to the rule 'safe'")
-    return mask
-
-
 def _check_result(result: Node, name: str, shape: tuple[int, ...], dtype: Any, casting: Any) -> None:
     if not np.can_cast(result.dtype, dtype, casting):
         raise TypeError(f"Cannot cast {name!r} output from {result.dtype!r} to {dtype!r} with casting rule {casting!r}")
@@ -116,3 +102,10 @@ def _check_result(result: Node, name: str, shape: tuple[int, ...], dtype: Any, c
         raise ValueError(
             f"non-broadcastable output operand with shape {shape} doesn't match the broadcast shape {result.shape}"
         )
+
+
+def single_out(out: Any) -> Any:
+    """NumPy hands `out` to other libraries in a tuple."""
+    if isinstance(out, tuple) and len(out) != 1:
+        raise ValueError("The 'out' tuple must have exactly one entry per ufunc output")
+    return out[0] if isinstance(out, tuple) else out

@@ -87,7 +87,7 @@ class Selector(Source):
         if p.shape != (count,):
             raise ValueError(f"p must have one entry for each of the {count} choices, not shape {p.shape}")
         precision = np.finfo(p.dtype if p.dtype.kind == "f" else float).eps
-        p = p.astype(float if discovery.find(self._device).target.has_float64 else np.float32)
+        p = p.astype(discovery.find(self._device).target.widest_float)
         refuse(p < 0, "a probability < 0")
         if not abs(float(p.sum()) - 1) <= math.sqrt(precision):
             raise ValueError("Probabilities do not sum to 1")

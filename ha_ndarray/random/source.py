@@ -13,6 +13,7 @@ from typing import Any, Self
 import numpy as np
 
 from .. import dtypes, ops
+from ..api.arguments import as_array
 from ..api.creation import asarray
 from ..api.searching import where
 from ..dtypes import FLOAT64, UINT64, DType
@@ -112,7 +113,7 @@ class Source:
         fraction = wrap(self._bits(shape))
         if (count if type(count) is int else count.max()) <= 2**32:
             return wrap(binary(ops.multiply_high, fraction, _wrapped(count)))
-        count = wrap(as_node(_wrapped(count), fraction.device))  # zero for the whole range
+        count = as_array(_wrapped(count), fraction.device)  # zero for the whole range
         lower = fraction * count
         carry = lower + wrap(binary(ops.multiply_high, wrap(self._bits(shape)), count)) < lower
         return where(count == 0, fraction, wrap(binary(ops.multiply_high, fraction, count)) + carry)

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from .. import dtypes, ops
+from .. import ops
 from ..codegen.templates import fill
 from ..dtypes import INT32, DType
 from ..layout import Layout, ceil_div
-from ..schedule import tuning
+from ..schedule.geometry import cpu_items
 from ..schedule.steps import Operand
 from ..target import Target
 from .product import Product
@@ -62,8 +62,8 @@ def lane_runs(count: int, dtype: DType, seconds: float, target: Target) -> tuple
     """With a matrix in each lane: how many a work-item takes, and the lanes of its program."""
     if target.gpu_shape:
         return 1, 4
-    lanes = min(16, max(4, target.vector_bytes // dtypes.real_part(dtype).itemsize))
-    items = 1 if seconds < tuning.INLINE_SECONDS else target.compute_units * tuning.CPU_ITEMS_PER_CORE
+    lanes = target.simd_lanes(dtype)
+    items = cpu_items(seconds, target)
     return lanes * ceil_div(count, lanes * items), lanes
 
 

@@ -10,8 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..dtypes import DType
-from ..layout import ceil_div
-from ..schedule.geometry import power_of_two_above
+from ..layout import ceil_div, power_of_two_above
 from ..target import Target
 from ..threads import spread
 

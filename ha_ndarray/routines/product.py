@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from .. import dtypes, ops
 from ..layout import Layout, ceil_div
-from ..schedule import tuning
+from ..schedule.geometry import cpu_items
 from ..schedule.steps import Operand
 from ..target import Target
 from .product_tiles import Extents, choose_tiling
@@ -50,7 +50,7 @@ class Product(Routine):
             run, band = 1, _GPU_BAND
             orientation = {"a_along_sum": abs(a_inner) < abs(a_outer), "b_along_sum": abs(b_inner) < abs(b_outer)}
         else:
-            items = 1 if seconds < tuning.INLINE_SECONDS else target.compute_units * _CPU_ITEMS_PER_CORE
+            items = cpu_items(seconds, target, _CPU_ITEMS_PER_CORE)
             run, band, orientation = ceil_div(tiles, items), row_tiles, {}
         fields = {"rows": rows, "columns": columns, "depth": depth, "chunk_length": chunk_length}
         fields |= {"a_outer": a_outer, "a_inner": a_inner, "b_outer": b_outer, "b_inner": b_inner}

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from .. import dtypes
 from ..dtypes import DType
-from ..layout import ceil_div
-from ..schedule.geometry import power_of_two_above
+from ..layout import ceil_div, power_of_two_above
 from ..target import Target
 
 _CHUNK_MULTIPLE = 64  # whole slices, and aligned addresses
@@ -119,8 +118,7 @@ def _gpu_tilings(extents: Extents, dtype: DType, target: Target) -> list[Tiling]
 
 
 def _cpu_tiling(extents: Extents, dtype: DType, target: Target) -> Tiling:
-    widest = min(16, target.vector_bytes // dtypes.real_part(dtype).itemsize)
-    lanes = max(4, min(widest, power_of_two_above(extents.columns) // 2))
+    lanes = max(4, min(target.simd_lanes(dtype), power_of_two_above(extents.columns) // 2))
     rows = _CPU_ITEM_ROWS // (3 if dtype.kind == "c" else 1)
     columns = max(2 * lanes, _CPU_TILE_ROW_BYTES // max(4, dtype.itemsize))
     height, depth = _CPU_TILE_ROWS, _CPU_DEPTH

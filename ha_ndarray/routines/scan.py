@@ -12,10 +12,9 @@ from typing import NamedTuple
 
 from .. import dtypes, ops
 from ..dtypes import DType
-from ..layout import ceil_div
+from ..layout import ceil_div, power_of_two_above
 from ..ops import Reduction
 from ..schedule import tuning
-from ..schedule.geometry import power_of_two_above
 from ..schedule.steps import Operand
 from ..target import Target
 from .routine import Routine, Workspace
@@ -116,7 +115,7 @@ class Scan(Routine):
 def _lanes(dtype: DType, target: Target) -> int:
     if target.gpu_shape:
         return _GPU_LANES
-    return min(16, max(4, target.vector_bytes // dtypes.real_part(dtype).itemsize))
+    return target.simd_lanes(dtype)
 
 
 def _divide_for_cpu(extents: _Extents, slab: int, cores: int, in_order: bool) -> _Division:

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ..dtypes import DType
-from ..layout import Layout, ceil_div, reshaped
-from ..schedule import tuning
-from ..schedule.geometry import power_of_two_above
+from ..layout import Layout, ceil_div, power_of_two_above, reshaped
+from ..schedule.geometry import cpu_items
 from ..schedule.steps import Operand
 from ..target import Target
 from .routine import Routine, Workspace
@@ -52,7 +51,7 @@ class TinyProducts(Routine):
         assert b
         (count, rows, depth), columns = a.shape, b.shape[2]
         lanes, seconds = max(4, power_of_two_above(columns)), output.layout.size * _SECONDS_PER_RESULT
-        items = 1 if seconds < tuning.INLINE_SECONDS else work.target.compute_units * _ITEMS_PER_CORE
+        items = cpu_items(seconds, work.target, _ITEMS_PER_CORE)
         run = ceil_div(count, items)
         work.launch(
             "product/tiny",

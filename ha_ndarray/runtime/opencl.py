@@ -14,6 +14,12 @@ class DeviceError(RuntimeError):
     """No OpenCL device can do what was asked. The message says how to mend that."""
 
 
+class BuildError(DeviceError):
+    """The compiler refused a kernel."""
+
+    log = ""
+
+
 @contextmanager
 def environment(**values: str) -> Iterator[None]:
     """Set variables without leaving them to child processes."""

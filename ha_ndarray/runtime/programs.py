@@ -12,7 +12,7 @@ from ..schedule.ir import Kernel, Template
 from . import disk_cache, opencl, pocl, process, work_folder
 from .device import Device
 from .memory import Block
-from .opencl import DeviceError, cl
+from .opencl import BuildError, DeviceError, cl
 
 MAX_PROGRAMS = 1024
 _LOADING_BYTES, _COMPILING_BYTES = 8 << 20, 384 << 20  # of address space; PoCL reserves 256 MB to read a file
@@ -111,7 +111,9 @@ def _compile(device: Device, source: str, options: str) -> Any:
             raise DeviceError(
                 f"{device.runtime} does not know this CPU. Install a newer one with `conda install -c conda-forge pocl`"
             ) from error
-        raise DeviceError(f"{device.name} could not build a kernel:\n{log}") from error
+        refusal = BuildError(f"{device.name} could not build a kernel:\n{log}")
+        refusal.log = log
+        raise refusal from error
 
 
 def _build(program: Any, options: str, devices: list[Any]) -> Any:

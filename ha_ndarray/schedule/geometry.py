@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..layout import ceil_div
+from ..layout import ceil_div, power_of_two_above
 from ..target import Target
 from . import tuning
 from .fusion import MustStore
@@ -23,8 +23,9 @@ class Geometry(NamedTuple):
     fields: dict[str, int]
 
 
-def power_of_two_above(count: int) -> int:
-    return 1 << max(count - 1, 0).bit_length()
+def cpu_items(seconds: float, target: Target, per_core: int | None = None) -> int:
+    """How many work-items share this much work on a CPU."""
+    return 1 if seconds < tuning.INLINE_SECONDS else target.compute_units * (per_core or tuning.CPU_ITEMS_PER_CORE)
 
 
 def distribute(grid: Scope, arrangement: Arrangement, seconds: float, target: Target) -> Geometry:
@@ -47,7 +48,7 @@ def distribute(grid: Scope, arrangement: Arrangement, seconds: float, target: Ta
         tile_rows = target.group_size // threads
         shape = {"thread_bits": threads.bit_length() - 1}
     else:
-        items = 1 if seconds < tuning.INLINE_SECONDS else target.compute_units * tuning.CPU_ITEMS_PER_CORE
+        items = cpu_items(seconds, target)
         width = lanes * (tuning.SWEEP_VECTORS if arrangement.swept else 1)
         if items > 1:
             _fill_cpu(grid, rows * ceil_div(columns, width), items, lanes, target)
