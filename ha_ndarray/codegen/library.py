@@ -32,7 +32,9 @@ def _functions() -> dict[tuple[str, str], str]:
     for path in sorted((templates.FOLDER / "library").glob("*.cl")):
         _, *parts = _HEADER.split(path.read_text(encoding="utf-8"))
         for name, groups, text in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-            functions.update({(name, group): text.strip() for group in groups.split()})
+            for group in groups.split():
+                assert (name, group) not in functions, f"{name} for {group} is defined twice"
+                functions[name, group] = text.strip()
     return functions
 
 

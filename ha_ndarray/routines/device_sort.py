@@ -49,6 +49,7 @@ class DeviceSort:
             position=f"u{self.position}",
             with_positions=int(with_positions),
             items=items,
+            digits=_DIGITS,
             signed=int(dtype.kind in "if"),
             infinity=hex(np.array(np.inf, dtype).view(self.bits).item()) if dtype.kind == "f" else 0,
         )
@@ -104,6 +105,7 @@ class DeviceSort:
             seconds=table.layout.size * _SECONDS_PER_ELEMENT,
             fields={"chunks": chunks, "width": width},
             group_size=self.group_size,
+            digits=_DIGITS,
         )
 
     def _launch(

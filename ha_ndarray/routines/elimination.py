@@ -228,7 +228,7 @@ class _Subtracting(Workspace):
     prelude = "routines/elimination/subtract"
 
     def __init__(self, work: Workspace, minuend: Operand) -> None:
-        super().__init__(work._graph, None)
+        super().__init__(work.graph, None)
         self.steps, self._minuend = work.steps, minuend
 
     def launch(self, template: str, dtype: DType, **options: Any) -> None:

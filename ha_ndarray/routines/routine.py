@@ -22,14 +22,14 @@ class Workspace:
     prelude = ""  # a template that goes before each kernel, with which a subclass may define another `FINISH`
 
     def __init__(self, graph: Skeleton, epilogue: Launch | None) -> None:
-        self._graph = graph
+        self.graph = graph
         self._epilogue = epilogue
         self.target: Target = graph.spec(0).device.target
         self.steps: list[Step] = []
 
     def scratch(self, shape: Shape, dtype: DType) -> Operand:
         """Memory with undefined contents, which lasts from the first step that uses it to the last."""
-        return Operand(self._graph.scratch(shape, dtype), dtype, contiguous(shape))
+        return Operand(self.graph.scratch(shape, dtype), dtype, contiguous(shape))
 
     def launch(
         self,

@@ -33,6 +33,17 @@ INLINE $S $first_lane($T v) {
     return z;
 }
 
+//: spread_lane for real
+INLINE $T $spread_lane($T v, int lane) {
+    const $L given = {v};
+    return ($T)(given.lane[lane]);
+}
+
+//: spread_lane for complex
+INLINE $T $spread_lane($T v, int lane) {
+    return $complex($spread_lane<real>(v.re, lane), $spread_lane<real>(v.im, lane));
+}
+
 //: swap_lanes for real
 INLINE $T $swap_lanes($T v, int distance) {
     const $L given = {v};
@@ -89,6 +100,9 @@ INLINE $T $zero(void) { return ($T)(0); }
 
 //: zero for complex
 INLINE $T $zero(void) { return $complex($zero<real>(), $zero<real>()); }
+
+//: all_bits for bool integer
+INLINE $T $all_bits(void) { return ~$zero(); }
 
 //: one for real
 INLINE $T $one(void) { return $splat(1); }

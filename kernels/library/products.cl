@@ -14,30 +14,6 @@ INLINE $T $multiply_add($T a, $T b, $T sum) {
     return $complex(fma(-a.im, b.im, fma(a.re, b.re, sum.re)), fma(a.im, b.re, fma(a.re, b.im, sum.im)));
 }
 
-//: spread_lane for real
-INLINE $T $spread_lane($T v, int l) {
-    const $L given = {v};
-    return ($T)(given.lane[l]);
-}
-
-//: spread_lane for complex
-INLINE $T $spread_lane($T v, int l) { return $complex($spread_lane<real>(v.re, l), $spread_lane<real>(v.im, l)); }
-
-//: load_spaced_values for any
-INLINE $T $load_spaced_values(__global const $M *from, index_t stride, int count) {
-    return $load_strided(from, stride, count);
-}
-
-//: load_spaced_values for bool
-INLINE $T $load_spaced_values(__global const $M *from, index_t stride, int count) {
-    return $decode($load_strided<int8>(from, stride, count));
-}
-
-//: load_spaced_values for float16
-INLINE $T $load_spaced_values(__global const $M *from, index_t stride, int count) {
-    return $decode($load_strided<uint16>(from, stride, count));
-}
-
 //: product_tile for any
 // A group's share of a product. `row` counts through all the matrices of the result, as FINISH does.
 typedef struct { index_t a, b, row, column, depth; int rows, columns; } $product_tile;

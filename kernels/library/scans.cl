@@ -15,23 +15,9 @@ INLINE $T $shift_lanes($T v, int distance, $T fill) {
     return $complex($shift_lanes<real>(v.re, distance, fill.re), $shift_lanes<real>(v.im, distance, fill.im));
 }
 
-//: spread_lane for real
-INLINE $T $spread_lane($T v, int lane) {
-    const $L given = {v};
-    return ($T)(given.lane[lane]);
-}
-
-//: spread_lane for complex
-INLINE $T $spread_lane($T v, int lane) {
-    return $complex($spread_lane<real>(v.re, lane), $spread_lane<real>(v.im, lane));
-}
-
 //: negative_zero for float
 // Adding it changes no number, whereas 0.0 + -0.0 is 0.0.
 INLINE $T $negative_zero(void) { return ($T)($K(-0.0)); }
 
 //: negative_zero for complex
 INLINE $T $negative_zero(void) { return $complex($negative_zero<real>(), $negative_zero<real>()); }
-
-//: all_bits for bool integer
-INLINE $T $all_bits(void) { return ~$zero(); }

@@ -23,6 +23,21 @@ INLINE void $store_values(__global $M *to, int count, $T value, bool stream) {
     $store<uint16>(to, count, $encode(value), stream);
 }
 
+//: load_spaced_values for any
+INLINE $T $load_spaced_values(__global const $M *from, index_t stride, int count) {
+    return $load_strided(from, stride, count);
+}
+
+//: load_spaced_values for bool
+INLINE $T $load_spaced_values(__global const $M *from, index_t stride, int count) {
+    return $decode($load_strided<int8>(from, stride, count));
+}
+
+//: load_spaced_values for float16
+INLINE $T $load_spaced_values(__global const $M *from, index_t stride, int count) {
+    return $decode($load_strided<uint16>(from, stride, count));
+}
+
 //: load_one for any
 INLINE $T $load_one(__global const $M *from) { return $splat(*from); }
 

@@ -4,7 +4,7 @@
 // as well, it skips through `folded`: an aligned block of 2^(n * $block_bits) values that lies within one run is
 // stored there as one, at the block's first value / 2^$block_bits. Only the largest block at a place is kept.
 
-// The element is a scalar: where a loop carries a vector and only one lane is used, LLVM turns `0 - v` into `v - 0`.
+// The element is a scalar, or LLVM turns `0 - v` into `v - 0`.
 INLINE $S apply($S element, $T<$value_dtype> value) {
 #if $binary
     return $first_lane($narrow($op($widen($splat(element)), value)));

@@ -26,7 +26,7 @@
 #define STAGES LESSER(4, ($local_bytes - 64) / STAGE_BYTES)
 #define RESULT_PITCH ($item_columns + 8)
 
-#define EACH(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
+#define REPEAT(i, count) _Pragma("unroll") for (int i = 0; i < (count); i++)
 
 INLINE int position(int outer, int term, int side, bool along_sum) {
     return along_sum ? outer * PITCH(side, true) + term : term * PITCH(side, false) + outer;
@@ -58,7 +58,7 @@ INLINE void copy_lines(const source *s, uint stage, int terms, int room, bool wh
     const int rest = (along_sum ? terms : s->extent) - s->place;
     const int count = room == 1 ? rest > 0 : rest < 0 ? 0 : LESSER(rest, room);
     __global const $M *from = s->from;
-    EACH(trip, (LINES(side, along_sum) + gap - 1) / gap) {
+    REPEAT(trip, (LINES(side, along_sum) + gap - 1) / gap) {
         const uint to = s->to + stage + trip * gap * PITCH(side, along_sum) * BYTES;
         if (LINES(side, along_sum) % gap == 0 || s->line + trip * gap < LINES(side, along_sum))
             $start_copy(to, from, room, whole ? room : trip * gap < lines ? count : 0);
@@ -88,7 +88,7 @@ INLINE uint first_block(__local const $M *slice, int outer, bool of_b, int side,
 INLINE void load_block($fragment *words, uint first, int block, int step, bool of_b, int side, bool along_sum) {
     const uint at = first + position(16 * block, step * STEP, side, along_sum) * BYTES;
     if (BY_LINES) $load_quarters((uint *)words, at, !along_sum);
-    else EACH(q, 4) words[q] = $load_local(at + QUARTER(q) * BYTES);
+    else REPEAT(q, 4) words[q] = $load_local(at + QUARTER(q) * BYTES);
 }
 
 #if SPLITS
@@ -98,7 +98,7 @@ INLINE void load_block($fragment *words, uint first, int block, int step, bool o
 
 // Veltkamp's split: the sum of a number and 2^13 times itself loses just the bits of its tail.
 INLINE void split(uint *words, uint *tails) {
-    EACH(q, 4) {
+    REPEAT(q, 4) {
         const float x = as_float(words[q]), head = fma(x, -8192 * SCALE, x * (8193 * SCALE));
         words[q] = as_uint(head);
         tails[q] = as_uint(fma(x, SCALE, -head));
@@ -106,27 +106,27 @@ INLINE void split(uint *words, uint *tails) {
 }
 
 INLINE void add_slice($S sums[A_BLOCKS][B_BLOCKS][4], uint a_at, uint b_at, int rows) {
-    EACH(span, DEPTH / STEP / SPAN) {
+    REPEAT(span, DEPTH / STEP / SPAN) {
         uint y[SPAN][2 * B_BLOCKS], y_tail[SPAN][2 * B_BLOCKS];
-        EACH(j, B_BLOCKS / 2) EACH(k, SPAN) {
+        REPEAT(j, B_BLOCKS / 2) REPEAT(k, SPAN) {
             load_block(y[k] + 4 * j, b_at, j, span * SPAN + k, true, B_SLICE);
             split(y[k] + 4 * j, y_tail[k] + 4 * j);
         }
         // The test also keeps the compiler from spending all its registers on loading later blocks early.
-        EACH(i, A_BLOCKS) if (16 * i < rows) {
+        REPEAT(i, A_BLOCKS) if (16 * i < rows) {
             uint x[SPAN][4], x_tail[SPAN][4];
-            EACH(k, SPAN) {
+            REPEAT(k, SPAN) {
                 load_block(x[k], a_at, i, span * SPAN + k, false, A_SLICE);
                 split(x[k], x_tail[k]);
             }
-            EACH(batch, B_BLOCKS / CHAINS) {
+            REPEAT(batch, B_BLOCKS / CHAINS) {
                 const int first = batch * CHAINS;
                 float totals[CHAINS][4] = {{0}};
                 // The small terms come first, while there is little to truncate.
-                EACH(k, SPAN) EACH(j, CHAINS) $mma(totals[j], x_tail[k], y[k] + 2 * (first + j));
-                EACH(k, SPAN) EACH(j, CHAINS) $mma(totals[j], x[k], y_tail[k] + 2 * (first + j));
-                EACH(k, SPAN) EACH(j, CHAINS) $mma(totals[j], x[k], y[k] + 2 * (first + j));
-                EACH(j, CHAINS) EACH(q, 4) sums[i][first + j][q] += totals[j][q];
+                REPEAT(k, SPAN) REPEAT(j, CHAINS) $mma(totals[j], x_tail[k], y[k] + 2 * (first + j));
+                REPEAT(k, SPAN) REPEAT(j, CHAINS) $mma(totals[j], x[k], y_tail[k] + 2 * (first + j));
+                REPEAT(k, SPAN) REPEAT(j, CHAINS) $mma(totals[j], x[k], y[k] + 2 * (first + j));
+                REPEAT(j, CHAINS) REPEAT(q, 4) sums[i][first + j][q] += totals[j][q];
             }
         }
     }
@@ -136,7 +136,7 @@ INLINE void add_slice_plainly($S sums[A_BLOCKS][B_BLOCKS][4], __local const $M *
     const int lane = get_local_id(0) % 32;
     #pragma unroll 1
     for (int term = 0; term < DEPTH; term++) {
-        EACH(i, A_BLOCKS) EACH(j, B_BLOCKS) EACH(q, 4) {
+        REPEAT(i, A_BLOCKS) REPEAT(j, B_BLOCKS) REPEAT(q, 4) {
             const float x = slice[position(top + 16 * i + q / 2 * 8 + lane / 4, term, A_SLICE)];
             const float y = slice[A_SIZE + position(left + 8 * j + lane % 4 * 2 + q % 2, term, B_SLICE)];
             sums[i][j][q] = fma(x, y, sums[i][j][q]);
@@ -145,12 +145,12 @@ INLINE void add_slice_plainly($S sums[A_BLOCKS][B_BLOCKS][4], __local const $M *
 }
 #else
 INLINE void add_slice($S sums[A_BLOCKS][B_BLOCKS][4], uint a_at, uint b_at, int rows) {
-    EACH(k, DEPTH / STEP) {
+    REPEAT(k, DEPTH / STEP) {
         $fragment x[4], y[2 * B_BLOCKS];
-        EACH(j, B_BLOCKS / 2) load_block(y + 4 * j, b_at, j, k, true, B_SLICE);
-        EACH(i, A_BLOCKS) {
+        REPEAT(j, B_BLOCKS / 2) load_block(y + 4 * j, b_at, j, k, true, B_SLICE);
+        REPEAT(i, A_BLOCKS) {
             load_block(x, a_at, i, k, false, A_SLICE);
-            EACH(j, B_BLOCKS) $mma(sums[i][j], x, y + 2 * j);
+            REPEAT(j, B_BLOCKS) $mma(sums[i][j], x, y + 2 * j);
         }
     }
 }
@@ -171,7 +171,7 @@ KERNEL $name($arguments) {
 #define SUM_TILE(add) { \
     source from_a = open_source(shared.slices[0], a + tile.a, p.a_outer, p.a_inner, tile.rows, A_SLICE); \
     source from_b = open_source(shared.slices[0] + A_SIZE, b + tile.b, p.b_outer, p.b_inner, tile.columns, B_SLICE); \
-    EACH(i, A_BLOCKS) EACH(j, B_BLOCKS) EACH(q, 4) sums[i][j][q] = 0; \
+    REPEAT(i, A_BLOCKS) REPEAT(j, B_BLOCKS) REPEAT(q, 4) sums[i][j][q] = 0; \
     const bool regular = from_a.aligned && from_b.aligned && tile.rows == $tile_rows && tile.columns == $tile_columns; \
     const int depth = tile.depth; \
     _Pragma("unroll 1") \
@@ -199,7 +199,7 @@ KERNEL $name($arguments) {
 #if SPLITS
     __local int unsplit;
     bool failed = false;
-    EACH(i, A_BLOCKS) EACH(j, B_BLOCKS) EACH(q, 4) {
+    REPEAT(i, A_BLOCKS) REPEAT(j, B_BLOCKS) REPEAT(q, 4) {
         failed |= !(fabs(sums[i][j][q]) < INFINITY);
         sums[i][j][q] *= 1 / (SCALE * SCALE);
     }
@@ -215,10 +215,10 @@ KERNEL $name($arguments) {
     for (int block = 0; block < A_BLOCKS; block++) {
         __local $S *pairs = (__local $S *)shared.results[warp] + lane / 4 * RESULT_PITCH + lane % 4 * 2;
         barrier(CLK_LOCAL_MEM_FENCE);
-        EACH(j, B_BLOCKS) EACH(q, 4) {
+        REPEAT(j, B_BLOCKS) REPEAT(q, 4) {
             pairs[q / 2 * 8 * RESULT_PITCH + 8 * j + q % 2] = sums[0][j][q];
             // An index that varies would take the sums out of registers.
-            EACH(i, A_BLOCKS - 1) sums[i][j][q] = sums[i + 1][j][q];
+            REPEAT(i, A_BLOCKS - 1) sums[i][j][q] = sums[i + 1][j][q];
         }
         barrier(CLK_LOCAL_MEM_FENCE);
         #pragma unroll 2

@@ -6,7 +6,7 @@ typedef $S<$position> position_t;
 #define WITH_POSITIONS $with_positions
 #define ITEMS $items
 #define TILE (GROUP_SIZE * ITEMS)
-#define DIGITS 256
+#define DIGITS $digits
 #define SIGN ((bits_t)1 << ($BITS - 1))
 #define PADDING ((bits_t)($signed ? ~SIGN : ~(bits_t)0))  // has the greatest key
 

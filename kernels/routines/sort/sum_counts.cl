@@ -1,7 +1,7 @@
 // The second step of a radix pass: for each chunk, how often each digit occurs in the chunks before it.
 // A group takes `width` digits of one row, and its threads share out the chunks.
 
-#define DIGITS 256
+#define DIGITS $digits
 
 KERNEL $name($arguments) {
     $offsets
