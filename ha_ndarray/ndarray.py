@@ -302,16 +302,20 @@ class Array(Cell):
             raise TypeError("only 0-dimensional arrays can be converted to Python scalars")
         return self.numpy()[()]
 
+    def _number(self) -> Any:
+        """NumPy's complex scalars convert to real numbers, with a warning; Python's and 0-d arrays do not."""
+        return self._scalar() if is_scalar(self) else self._scalar().item()
+
     def __bool__(self) -> bool:
         if self.size != 1:
             raise ValueError(f"The truth value of an array of shape {self.shape} is ambiguous. Use a.any() or a.all()")
         return bool(self.numpy())
 
     def __int__(self) -> int:
-        return int(self._scalar().item())
+        return int(self._number())
 
     def __float__(self) -> float:
-        return float(self._scalar().item())
+        return float(self._number())
 
     def __complex__(self) -> complex:
         return complex(self._scalar())
@@ -330,7 +334,7 @@ class Array(Cell):
         return round(self._scalar(), ndigits)
 
     def __trunc__(self) -> int:
-        return int(self)
+        return int(self._scalar().item())
 
     def is_integer(self) -> bool:
         """Whether a 0-d array holds a whole number."""
@@ -605,10 +609,10 @@ class Array(Cell):
     @remembered
     def dot(self, b: Any, out: Any = None) -> "Array":
         """NumPy's `dot` of this array and `b`."""
-        result = contraction.dot(*as_nodes(self, b))
+        operands = as_nodes(self, b)
         if out is None:
-            return wrap(result)
-        contraction.write_dot(out, result)
+            return wrap(contraction.dot(*operands))
+        contraction.dot_into(out, *operands)
         return out
 
     @remembered

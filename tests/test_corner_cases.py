@@ -41,6 +41,11 @@ np.zeros((0, 2), "float32"); xp.histogramdd(a0, bins=1)
 [0, 0]; [1, 2]; xp.polymul(a0, a1)
 [[0, 2], [nan, 0]]; [[1, 2, 3], [4, 5, 6]]; xp.extract(a0, a1.T)
 [0, 0, 1]; [1, 2]; xp.extract(a0, a1)
+[[1.0, 2], [3, 4]]; [[0.0, 0], [0, 0]]; xp.dot(a0, a0, out=a1.T)
+[[1, 2], [3, 4]]; [0, 0, 0, 0]; a0.dot(a0[0], out=a1[::2])
+[[1, 2], [3, 4]]; [0, 0, 0, 0]; a0.dot(a0[0], out=a1[1:3])
+[1.0, 2]; [0.0, 0, 0, 0]; xp.dot(a0, 2, out=a1[::2])
+[1, 2]; [0, 0, 0, 0]; xp.dot(a0, 2, out=a1[::2])
 [1, 5]; xp.fft.fftfreq(a0.max())
 [1, 5]; xp.fft.rfftfreq(a0.max())
 [1, 5, 9]; xp.clip(a0, 2, 6, out=a0, where=a0 > 1)
@@ -127,3 +132,11 @@ def test_the_standard_containers_are_operands(other):
     assert_same(x - other, values - other)
     assert_same(other / x, other / values)
     assert_same(x @ other, values @ other)
+
+
+@pytest.mark.parametrize("convert", [int, float])
+def test_a_complex_scalar_converts_to_its_real_part_but_an_array_does_not(convert):
+    with pytest.warns(np.exceptions.ComplexWarning):
+        assert convert(ha.asarray([1.5 + 2j, 2]).sum()) == convert(3.5)
+    with pytest.raises(TypeError):
+        convert(ha.asarray(1.5 + 2j))

@@ -126,6 +126,8 @@ BAD_CALLS = """
     poisson(-1) poisson(np.nan) poisson(1e19) poisson(ha.asarray([1,np.inf])) gamma(-1) gamma([1,-1]) beta(0,1)
     binomial(3,2) binomial(-1,0.5) binomial(3,np.nan) geometric(0) pareto(0) standard_t(0) dirichlet(1)
     multivariate_normal([0],[[-1]]) multivariate_normal([0],[[1]],check_valid=1)
+    gamma(1,-0.0) gamma([1,-0.0]) normal(0,ha.asarray([-0.0])) exponential(-0.0) weibull(-0.0)
+    binomial(np.zeros(0,int),30) binomial(np.zeros(0,int),np.nan) binomial(-1,[]) beta([],0) beta(0,[])
 """
 
 
@@ -133,6 +135,14 @@ BAD_CALLS = """
 def test_bad_parameters(call):
     with pytest.raises(ValueError):
         eval(f"ha.random.{call}")
+
+
+def test_a_scale_may_be_zero_or_any_nan():
+    rng = ha.random.default_rng(0)
+    assert_same(rng.exponential([0, -np.nan]), np.array([0, np.nan]))
+    assert_same(rng.exponential(0.0, 2), np.zeros(2))
+    assert ha.isnan(rng.exponential(-np.nan))
+    assert rng.dirichlet([-0.0, 1]).tolist() == [0, 1]
 
 
 def test_the_shared_stream_repeats():

@@ -91,6 +91,20 @@ def dot(a: Node, b: Node) -> Node:
     return _paired("dot", a, b, (a.ndim - 1,), (max(b.ndim - 2, 0),))
 
 
+def dot_into(out: Any, a: Node, b: Node) -> None:
+    """`dot` neither casts nor broadcasts into `out`."""
+    result = dot(a, b)
+    if hasattr(out, "dtype") and (out.shape, out.dtype) != (result.shape, result.dtype):
+        raise ValueError(
+            f"dot: the output must be {result.dtype} of shape {result.shape}, not {out.dtype} of {out.shape}"
+        )
+    # NumPy leaves a scaling that BLAS cannot do to `multiply`, which takes any strides.
+    by_multiply = not (a.ndim and b.ndim) and (result.ndim > 2 or result.dtype.char not in "fdFD")
+    if hasattr(out, "flags") and not (out.flags.c_contiguous or by_multiply):
+        raise ValueError("dot: the output must be C-contiguous")
+    write_result(out, result, "dot")
+
+
 def inner(a: Node, b: Node) -> Node:
     if not a.ndim or not b.ndim:
         return nodes.dual(ops.multiply, a, b)
@@ -101,12 +115,3 @@ def vdot(a: Node, b: Node) -> Node:
     if a.size != b.size:
         raise ValueError(f"vdot: shapes {a.shape} and {b.shape} differ in size")
     return products.matmul(joined_reshape(products.conjugated(a), (a.size,)), joined_reshape(b, (b.size,)))
-
-
-def write_dot(out: Any, result: Node) -> None:
-    """`dot` neither casts nor broadcasts into `out`."""
-    if hasattr(out, "dtype") and (out.shape, out.dtype) != (result.shape, result.dtype):
-        raise ValueError(
-            f"dot: the output must be {result.dtype} of shape {result.shape}, not {out.dtype} of {out.shape}"
-        )
-    write_result(out, result, "dot")

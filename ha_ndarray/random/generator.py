@@ -12,7 +12,7 @@ from ..api.elementwise import ceil, exp, expm1, log, maximum, minimum, sqrt, tan
 from ..dtypes import FLOAT64, INT64, DType
 from ..lowering.nodes import cast
 from ..ndarray import Array, deliver_reduced, wrap
-from .parameters import draw_shape, float_dtype, refuse, require, size_of_out
+from .parameters import draw_shape, float_dtype, is_negative, refuse, require, size_of_out
 from .selection import Selector
 
 _LARGEST_COUNT = 2.0**63 - 2.0**35
@@ -36,7 +36,7 @@ class Generator(Selector):
 
     def _non_negative(self, name: str, value: Any, dtype: DType = FLOAT64) -> Any:
         value = self._parameter(value, dtype)
-        refuse(value < 0, f"{name} < 0")
+        refuse(is_negative(value), f"{name} < 0")
         return value
 
     def _positive(self, name: str, value: Any) -> Any:
@@ -145,7 +145,8 @@ class Generator(Selector):
 
     def dirichlet(self, alpha: Any, size: Any = None) -> Array:
         """Shares that sum to 1 along a last axis, or zeros if `alpha` is all zeros."""
-        alpha = self._non_negative("alpha", alpha)
+        alpha = self._parameter(alpha)
+        refuse(alpha < 0, "alpha < 0")
         if np.ndim(alpha) != 1:
             raise ValueError("alpha must be a vector")
         scale = _log_scale(self._parameter(alpha.sum()))

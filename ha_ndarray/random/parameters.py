@@ -3,6 +3,7 @@
 A parameter is a Python float, a NumPy array or one of our arrays. Each is checked where it is, so only ours wait.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,13 @@ def refuse(holds: Any, message: str) -> None:
     """Unlike `require` of the opposite, this lets NaN pass."""
     if holds if type(holds) is bool else holds.any():
         raise ValueError(message)
+
+
+def is_negative(value: Any) -> Any:
+    """As NumPy has it for a scale or a shape: -0.0 is, and no NaN."""
+    if type(value) is float:
+        return value <= 0 and math.copysign(1, value) < 0
+    return (value <= 0) & np.signbit(value)
 
 
 def draw_shape(size: Any, *parameters: Any) -> Shape:
