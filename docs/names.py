@@ -12,7 +12,7 @@ PAGE = Path(__file__).with_suffix(".md")
 INTRODUCTION = """\
 # Supported names
 
-`python docs/names.py` writes this page from the code. Any other name raises `AttributeError`.
+`python docs/names.py` writes this page from the code. Any other name is absent or internal, as `ha.dtypes` is.
 [migrating.md](migrating.md) says where behaviour differs from NumPy's.
 """
 SUBMODULES = ("fft", "lib.stride_tricks", "linalg", "random", "testing")

@@ -1,6 +1,6 @@
 """A lazy n-dimensional array that runs NumPy-style code on any OpenCL device."""
 
-from typing import TYPE_CHECKING, NoReturn
+import typing as _typing
 
 from numpy import (
     False_,
@@ -344,7 +344,7 @@ from .api.views import (
 )
 from .engine.evaluate import synchronize
 from .jitting import jit
-from .lowering import dispatch
+from .lowering import dispatch as _dispatch
 from .ndarray import Array
 from .polynomials import polyadd, polyder, polyfit, polyint, polymul, polysub, polyval, roots
 from .runtime.device import Device
@@ -355,7 +355,7 @@ from .runtime.profiling import profile
 from .runtime.programs import cache_info
 
 __version__ = "0.1.0"
-__array_api_version__ = dispatch.API_VERSIONS[-1]
+__array_api_version__ = _dispatch.API_VERSIONS[-1]
 
 ndarray = Array
 
@@ -412,7 +412,7 @@ __all__ = [
 ]
 # fmt: on
 
-if not TYPE_CHECKING:  # or a type checker would accept any name
+if not _typing.TYPE_CHECKING:  # or a type checker would accept any name
 
-    def __getattr__(name: str) -> NoReturn:
-        raise dispatch.missing(__name__, name)
+    def __getattr__(name: str) -> _typing.NoReturn:
+        _dispatch.refuse_name(__name__, name)

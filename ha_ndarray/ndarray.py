@@ -47,6 +47,7 @@ from .lowering.remembering import remembered
 from .ops import Op
 from .runtime import discovery
 from .runtime.device import Device
+from .traced import TakesTraced
 
 _new = object.__new__
 _DLPACK_HOST = (1, 0)
@@ -103,7 +104,7 @@ def _operators(op: Op) -> tuple[_Operator, _Operator, _Operator]:
     return _operator(op), _operator(op, reflected=True), _in_place(op)
 
 
-class Array(Cell):
+class Array(Cell, TakesTraced):
     """A lazy n-dimensional array on an OpenCL device. Make one with `asarray` or another creation function."""
 
     __slots__ = ("__weakref__",)

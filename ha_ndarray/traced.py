@@ -16,6 +16,12 @@ class Untraceable(BaseException):
     """The value itself was needed. Not an `Exception`, so that the function's own handlers let it pass."""
 
 
+class TakesTraced:
+    """The base of our arrays, whose ufuncs accept a traced operand."""
+
+    __slots__ = ()
+
+
 class Trace:
     """The steps from a call's floats to every value that its recording needs."""
 
@@ -89,7 +95,7 @@ class Traced:
         raise Untraceable
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if any(hasattr(type(each), "eval") for each in inputs):  # one of our arrays, which will take this on
+        if any(isinstance(each, TakesTraced) for each in inputs):
             return NotImplemented
         if method != "__call__" or options or ufunc.nout > 1 or not all(isinstance(each, _NUMBERS) for each in inputs):
             self._escape()

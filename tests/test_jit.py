@@ -481,3 +481,13 @@ def test_numpy_still_raises_the_floating_point_errors_that_it_is_told_to():
         plainly(zeros)
     with pytest.raises(FloatingPointError):
         ha.jit(strictly)(zeros)
+
+
+def test_a_traced_float_meets_a_sequence_that_has_eval():
+    class Terms(tuple):
+        def eval(self):
+            return sum(self)
+
+    scaled = ha.jit(lambda x, factor: x * np.multiply(factor, Terms([1, 2])))
+    for factor in (2.0, 3.0):
+        assert scaled(ha.ones(2), factor).tolist() == [factor, 2 * factor]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from functools import cache
 from importlib import import_module
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
@@ -43,9 +43,9 @@ def has_own_ufuncs(operand: Any) -> bool:
     return not isinstance(operand, _OURS) and hasattr(operand, "__array_ufunc__")
 
 
-def missing(module: str, name: str) -> AttributeError:
-    """The error for a name that one of our modules lacks."""
+def refuse_name(module: str, name: str) -> NoReturn:
+    """The `__getattr__` of one of our modules."""
     theirs = ".".join(["numpy", *module.split(".")[1:]])
     if name.startswith("_") or name not in dir(import_module(theirs)):
-        return AttributeError(f"module {module!r} has no attribute {name!r}")
-    return AttributeError(f"{module} does not implement {theirs}.{name}; use NumPy's own, on a copy from x.numpy()")
+        raise AttributeError(f"module {module!r} has no attribute {name!r}")
+    raise AttributeError(f"{module} does not implement {theirs}.{name}; use NumPy's own, on a copy from x.numpy()")

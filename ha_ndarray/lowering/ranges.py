@@ -10,7 +10,7 @@ from ..engine.recording import Recorder
 from ..engine.transfer import to_numpy
 from ..graph import Kind, Node
 
-_MEASURED_SHARE = 8  # a view at least this fraction of an array has the whole measured, for its siblings' sake
+_MEASURED_SHARE = 8  # a view of one part in so many, or more, has the whole measured, for its siblings' sake
 
 
 def within(node: Node, low: int, high: int) -> Node:

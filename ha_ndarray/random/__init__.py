@@ -1,10 +1,10 @@
 """Lazy random numbers, under NumPy's names. The streams are not NumPy's."""
 
-from typing import TYPE_CHECKING, NoReturn
+import typing as _typing
 
 from numpy.random import SeedSequence
 
-from ..lowering import dispatch
+from ..lowering import dispatch as _dispatch
 from .generator import Generator, default_rng
 from .legacy import RandomState
 
@@ -55,7 +55,7 @@ __all__ = [
 ]
 # fmt: on
 
-if not TYPE_CHECKING:  # or a type checker would accept any name
+if not _typing.TYPE_CHECKING:  # or a type checker would accept any name
 
-    def __getattr__(name: str) -> NoReturn:
-        raise dispatch.missing(__name__, name)
+    def __getattr__(name: str) -> _typing.NoReturn:
+        _dispatch.refuse_name(__name__, name)

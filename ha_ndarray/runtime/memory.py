@@ -16,7 +16,7 @@ from .opencl import cl
 from .queue import Queue
 
 _ALIGNMENT = 128
-_POOLED_SHARE = 8  # the pool keeps at most this fraction of the device's memory
+_POOLED_SHARE = 8  # the pool keeps at most one part in so many of the device's memory
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 

@@ -1,4 +1,4 @@
-// The arithmetic of elimination and rotations, alike for real and complex numbers, and for one matrix or one in each lane.
+// The arithmetic of elimination and rotations, for real or complex numbers, and for one matrix or one in each lane.
 
 #define PIVOTS $pivots
 #define CHOLESKY $cholesky

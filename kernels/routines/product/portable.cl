@@ -77,7 +77,8 @@ KERNEL $name($arguments) {
             #pragma unroll
             for (int j = 0; j < B_HELD; j++) {
                 #pragma unroll
-                for (int r = 0; r < $item_rows; r++) sums[r][j] = $multiply_add($spread_lane(x[r / $N], r % $N), y[j], sums[r][j]);
+                for (int r = 0; r < $item_rows; r++)
+                    sums[r][j] = $multiply_add($spread_lane(x[r / $N], r % $N), y[j], sums[r][j]);
             }
         }
     }
