@@ -7,7 +7,7 @@ from ..ndarray import Array, wrap
 
 
 def as_array(value: Any, device: Any = None) -> Array:
-    """The value as of now; `device` is for host values only."""
+    """The value as of now, as a scalar if it is 0-d; `device` is for host values only."""
     return wrap(as_node(value, device))
 
 

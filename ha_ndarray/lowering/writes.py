@@ -37,7 +37,8 @@ def assigned_value(value: Any, window: Window, shape: tuple[int, ...]) -> Node:
         value = upload(value if isinstance(value, np.ndarray) else np.array(value, dtype), device, dtype)
     node = as_node(value)
     nodes.require_device(device, node.spec)
-    node = nodes.without_leading_ones(node, len(shape))
+    if node.ndim > len(shape):
+        node = nodes.without_leading_ones(node, len(shape))
     return nodes.broadcast_to(node if node.dtype == dtype else elementwise.astype(node, dtype), shape)
 
 

@@ -30,6 +30,7 @@ _OPTION = re.compile(r" \| (?=[\w{])")
 _ACCIDENTS = re.compile(
     "not enough values to unpack|Python integer -\\d out of bounds for uint|0 with size 0|object has no|has no len"
 )
+_NEED_CONTIGUOUS_OUT = {"isfinite", "isinf", "isnan", "signbit"}  # NumPy 2.4 misplaces results in a strided `out`
 
 
 class Program:
@@ -113,7 +114,10 @@ class Program:
             shorter = [parts[:1], *[[parts[0], part] for part in plain[1:]], plain]
             parts = next(each for each in shorter if isinstance(self.trial(spelled(each)), Exception))
         elif plain != parts and isinstance(result, np.ndarray | np.generic) and result.dtype.name in DTYPES:
-            parts = [*plain, *[self.with_out(part, result, arguments) for part in parts if part not in plain]]
+            parts = [
+                *plain,
+                *[self.with_out(pattern.name, part, result, arguments) for part in parts if part not in plain],
+            ]
         else:
             parts = plain
         name = f"r{len(self.statements)}"
@@ -133,7 +137,7 @@ class Program:
         except Exception as error:
             return error
 
-    def with_out(self, option, result, arguments):
+    def with_out(self, function, option, result, arguments):
         dtype = result.dtype.name
         if "same_out" not in option and self.themed([True, False, False], "wider"):
             dtype = np.promote_types(dtype, self.dtype()).name
@@ -141,6 +145,8 @@ class Program:
         fits = isinstance(first, np.ndarray) and (first.shape, first.dtype) == (result.shape, dtype)
         reuse = fits and first.flags.writeable and self.random.random() < 0.3
         out = arguments.first if reuse else arguments.device_array(result.shape, "finite", dtype, writeable=True)
+        if function in _NEED_CONTIGUOUS_OUT and not self.namespace[out].flags.c_contiguous:
+            out += ".copy()"
         return arguments.fill(re.sub(r"\{\w*out\}", f"out={out}", option))
 
     def write(self):
