@@ -141,7 +141,6 @@ def is_close_complex(name, given, got, want):
     ulps, floor, unchecked = 8, 0, False
     if name.endswith("power"):
         # The error of the logarithm is multiplied by the exponent, in NumPy as here.
-        want = in_wider_dtype(name, given)
         spread = abs(given[1].astype("G")) * (1 + abs(np.log(z.astype("G"))))
         ulps = 8 * (1 + np.where(np.isfinite(spread), spread, 0))
         unchecked = (ulps * eps > 0.01) | (np.isfinite(spread) & np.isinf(want))

@@ -21,5 +21,5 @@ def python(*arguments, status=0, launcher=(), timeout=120, **variables):
     """What the process prints."""
     command = [*launcher, sys.executable, *arguments]
     result = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, timeout=timeout)
-    assert result.returncode == status, result.stderr
+    assert result.returncode == status, (result.returncode, result.stderr)
     return (result.stdout + result.stderr).strip()

@@ -36,7 +36,11 @@ def test_integers_wrap_at_every_step(dtype):
     def program(xp, x):
         return (x * 5) // 5, x + 2 < x, -x < 0, abs(x) >= 0, (x << 3) >> 3, ~x // 4, (x - 1).astype("float64")
 
+    def widened(xp, x):
+        return [each.astype("float64") for each in (-x, abs(x), x // (x * 0 - 1), xp.fmod(x, x + 1), xp.gcd(x, x))]
+
     check(program, awkward((200,), dtype))
+    check(widened, awkward((200,), dtype))
 
 
 @pytest.mark.parametrize("narrow", ["float16", "float32", "int8", "bool"])

@@ -33,7 +33,7 @@ INLINE $T $remainder($T a, $T b) { return b == $zero() ? b : as_$T(as_$U(a) - as
 //: fmod for integer
 INLINE $T $fmod($T a, $T b) {
     const $U size = $remainder<unsigned>($magnitude(a), $magnitude(b));
-    return as_$T(a < $zero() ? -size : size);
+    return as_$T(a < $zero() ? $negated<unsigned>(size) : size);
 }
 
 //: short_fmod for float

@@ -1,7 +1,10 @@
 // Integer functions other than division. Narrow vectors do not mix with int scalars, hence the typed constants.
 
+//: negated for unsigned
+INLINE $T $negated($T a) { return -a; }
+
 //: magnitude for integer
-INLINE $U $magnitude($T a) { return a < $zero() ? -as_$U(a) : as_$U(a); }
+INLINE $U $magnitude($T a) { return a < $zero() ? $negated<unsigned>(as_$U(a)) : as_$U(a); }
 
 //: absolute for signed
 INLINE $T $absolute($T a) { return as_$T($magnitude(a)); }

@@ -15,6 +15,19 @@ INLINE $S $from_thread($S mine, int other) {
     return passed.value;
 }
 
+//: negated for nvidia_uint16
+// The assembler widens `neg.s16` to 32 bits and leaves it so, which makes -(-32768) positive.
+INLINE $T $negated($T a) {
+    $L v = {a};
+    #pragma unroll
+    for (int l = 0; l < $N; l++) {
+        ushort bits = v.lane[l];
+        __asm__("not.b16 %0, %0; add.u16 %0, %0, 1;" : "+h"(bits));
+        v.lane[l] = bits;
+    }
+    return v.vector;
+}
+
 //: exp for nvidia_float32
 INLINE $T $exp($T x) { return exp(x); }
 
