@@ -46,6 +46,10 @@ def normalize(dtype: Any) -> DType:
         raise TypeError(f"ha_ndarray does not support dtype {given}; it supports {names}") from None
 
 
+def cast_error(source: DType, target: DType, casting: str = "safe") -> TypeError:
+    return TypeError(f"Cannot cast array data from {source!r} to {target!r} according to the rule {casting!r}")
+
+
 def groups(dtype: DType) -> tuple[str, ...]:
     """The names that cover `dtype` in the op table and the kernel library, most specific first."""
     return (dtype.name, *_GROUPS_OF_KIND[dtype.kind])

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import dtypes
 from ..lowering import elementwise, flat, nodes, writes
 from ..lowering.operands import as_node, device_among
 from ..lowering.remembering import remembered
@@ -97,7 +98,7 @@ def _mask_and_values(a: Array, mask: Any, values: Any) -> tuple[Array, Array]:
     if chosen.size != a.size:
         raise ValueError("mask and data must be the same size")
     if isinstance(values, Array | np.ndarray) and not isscalar(values) and not np.can_cast(values.dtype, a.dtype):
-        raise TypeError(f"Cannot cast array data from {values.dtype!r} to {a.dtype!r} according to the rule 'safe'")
+        raise dtypes.cast_error(values.dtype, a.dtype)
     return chosen.reshape(a.shape), asarray(values, a.dtype, device=a.device)
 
 

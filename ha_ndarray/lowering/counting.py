@@ -48,7 +48,7 @@ def bincount(bins: Node, weights: Node | None, minlength: int) -> Node:
     if bins.ndim != 1 or (weights is not None and weights.ndim != 1):
         raise ValueError("bincount takes one-dimensional arrays")
     if bins.dtype.kind not in "biu":
-        raise TypeError(f"Cannot cast array data from {bins.dtype!r} to {INT64!r} according to the rule 'safe'")
+        raise dtypes.cast_error(bins.dtype, INT64)
     if (length := operator.index(minlength)) < 0:
         raise ValueError("'minlength' must not be negative")
     if not bins.size:

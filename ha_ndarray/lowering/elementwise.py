@@ -72,7 +72,7 @@ def astype(a: Node, dtype: Any, casting: Any = "unsafe") -> Node:
         return a
     dtype = dtypes.normalize(dtype)
     if not np.can_cast(a.dtype, dtype, casting):
-        raise TypeError(f"Cannot cast array data from {a.dtype!r} to {dtype!r} according to the rule {casting!r}")
+        raise dtypes.cast_error(a.dtype, dtype, casting)
     if a.dtype.kind == "c" and dtype.kind not in "cb":
         message = "Casting complex values to real discards the imaginary part"
         warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)

@@ -113,7 +113,7 @@ def dtype_of(window: Window) -> Any:
 def as_mask(where: Any, device: Any) -> Node:
     mask = as_node(np.asarray(where, bool) if isinstance(where, list | tuple) else where, device)
     if mask.dtype.kind != "b" and mask.ndim:
-        raise TypeError(f"Cannot cast array data from {mask.dtype!r} to dtype('bool') according to the rule 'safe'")
+        raise dtypes.cast_error(mask.dtype, dtypes.BOOL)
     return mask
 
 
