@@ -56,3 +56,10 @@ def test_shared_memory_is_read_at_the_call():
 
 def test_the_default_device_is_followed(device):
     assert ha.arange(5).device is device
+
+
+def test_rearranging_several_axes_runs_nothing(device):
+    x = ha.ones((7, 9)).eval()
+    with ha.profile() as profile:
+        ha.pad(x, 2), ha.pad(x, 2, "reflect"), ha.roll(x, (1, 2), (0, 1)), ha.fft.fftshift(x)
+    assert not profile.launches

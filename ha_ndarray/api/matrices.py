@@ -119,7 +119,7 @@ def cross(a: Any, b: Any, axisa: int = -1, axisb: int = -1, axisc: int = -1, axi
         return component(0, 1)[..., 0]
     which = arange(3, dtype="int32", device=left.device)
     result = where(which == 0, component(1, 2), where(which == 1, component(2, 0), component(0, 1)))
-    return moveaxis(result, -1, axisc)
+    return result if axisc == -1 else moveaxis(result, -1, axisc)
 
 
 def _open_mesh(vectors: list[Array], axes: list[int]) -> list[Array]:

@@ -32,7 +32,11 @@ def integer_range(a: Node, low: float, high: float) -> tuple[int, int]:
 
 def _measured_range(a: Node, low: float, high: float) -> tuple[int, int]:
     candidates = [a]
-    if a.form.kind is Kind.VIEW and (a.inputs[0] in facts.ranges or a.inputs[0].size <= _MEASURED_SHARE * a.size):
+    if (
+        a not in facts.ranges
+        and a.form.kind is Kind.VIEW
+        and (a.inputs[0] in facts.ranges or a.inputs[0].size <= _MEASURED_SHARE * a.size)
+    ):
         candidates.insert(0, a.inputs[0])
     for node in candidates:
         bounds = facts.ranges.get(node)
