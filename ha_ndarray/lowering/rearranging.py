@@ -25,6 +25,9 @@ from .ranges import integer_range, within
 def remap(window: Window, sources: Mapping[int, Node]) -> Node:
     """Along each axis of `sources`, the elements at those positions, which must be in range."""
     shape, device = window.layout.shape, window.storage.device
+    steps = [abs(stride) for extent, stride in zip(*window.layout[:2], strict=True) if extent > 1 and stride]
+    if steps and steps[-1] > min(steps):  # a gather cannot go in tiles, as a transposing copy does
+        window = cells.new_window(read_window(window))
     first, last = min(sources), max(sources)
     key = []
     for axis in range(first, last + 1):

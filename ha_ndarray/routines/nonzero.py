@@ -37,6 +37,7 @@ def _launch(work: Workspace, reads: dict[str, Operand], writes: dict[str, Operan
         fields={"size": size, "chunk_length": _chunk_length(size, work.target)},
         lanes=16,
         counting="ends" in writes,
+        position=next(iter(writes.values())).dtype,
         per_thread=_GPU_ELEMENTS_PER_THREAD,
     )
 

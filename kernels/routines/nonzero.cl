@@ -50,7 +50,7 @@ KERNEL $name($arguments) {
 #if $counting
         count += $count_bits<uint64>(bits);
 #else
-        for (; bits; bits &= bits - 1) positions[count++] = at + $lowest_bit<uint64>(bits);
+        count += $list_bits<$position>(positions + count, at, bits);
 #endif
     }
 #if $counting
