@@ -31,6 +31,7 @@ _ACCIDENTS = re.compile(
     "not enough values to unpack|Python integer -\\d out of bounds for uint|0 with size 0|object has no|has no len"
 )
 _NEED_CONTIGUOUS_OUT = {"isfinite", "isinf", "isnan", "signbit"}  # NumPy 2.4 misplaces results in a strided `out`
+_ADD_IN_HALF = {"sum", "nansum", "add.reduce", "nanmean", "var", "std", "nanvar", "nanstd"}
 
 
 class Program:
@@ -81,7 +82,7 @@ class Program:
             warnings.simplefilter("always")
             error = execute(statement, self.namespace)
         unfit = [each for each in caught if self._is_unfit(each, statement)]
-        unfit = unfit or _ACCIDENTS.search(str(error))
+        unfit = unfit or _ACCIDENTS.search(str(error)) or self._may_stall(statement)
         if (error or unfit) and any(saved[name].tobytes() != self.namespace[name].tobytes() for name in saved):
             raise Spoiled
         if not unfit:
@@ -93,6 +94,13 @@ class Program:
         deprecated = issubclass(warning.category, DeprecationWarning | FutureWarning)
         to_integers = "cast" in str(warning.message) or re.search("dtype='u?int", statement.text)
         return deprecated or overflow or (to_integers and "invalid value" in str(warning.message))
+
+    def _may_stall(self, statement):
+        """Along an outer axis NumPy keeps a total in float16, which stops growing after some 2,048 terms."""
+        operands = [self.namespace[name] for name in statement.variables if name in self.arrays]
+        return statement.function in _ADD_IN_HALF and any(
+            x.dtype == "float16" and x.ndim > 1 and x.size > 4096 for x in operands
+        )
 
     def call(self, pattern):
         arguments = Arguments(self, pattern.family)
