@@ -84,7 +84,7 @@ def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Array:
     """The differences of the flattened array's neighbours, between `to_begin` and `to_end`."""
     values = as_array(ary).ravel()
     parts = [part for part in (to_begin, values[1:] - values[:-1], to_end) if part is not None]
-    return concatenate(parts, None, dtype=values.dtype) if len(parts) > 1 else parts[0]
+    return concatenate(as_arrays(*parts), None, dtype=values.dtype) if len(parts) > 1 else parts[0]
 
 
 def unwrap(p: Any, discont: Any = None, axis: int = -1, *, period: Any = math.tau) -> Array:

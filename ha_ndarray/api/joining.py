@@ -1,6 +1,6 @@
 """Joining arrays, which copies them, and splitting them, which gives views."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -8,8 +8,10 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from ..lowering import joining
+from ..lowering.nodes import WEAK_SCALARS
 from ..lowering.operands import as_node, as_window, as_windows
 from ..ndarray import Array, deliver_reduced, wrap
+from .data_types import result_type
 from .views import along, expand_dims, moveaxis
 
 
@@ -19,14 +21,25 @@ def _arrays(arrays: Iterable[Any]) -> list[Array]:
     return list(map(wrap, as_windows(*arrays)))
 
 
+def _with_numbers_adapted(items: Sequence[Any], dtype: Any) -> Sequence[Any]:
+    """Python's numbers take `dtype`, or that of the arrays. Here NumPy lets an integer wrap."""
+    if not any(type(item) in WEAK_SCALARS for item in items):
+        return items
+    if dtype is None:
+        dtype = result_type(*[item if isinstance(item, (Array, *WEAK_SCALARS)) else np.asarray(item) for item in items])
+    return [np.asarray(x).astype(np.result_type(dtype, x)) if type(x) in WEAK_SCALARS else x for x in items]
+
+
 def concatenate(
     arrays: Any, /, axis: int | None = 0, out: Any = None, *, dtype: Any = None, casting: str = "same_kind"
 ) -> Array:
     """Join arrays along an existing axis, or flattened."""
     if out is not None and dtype is not None:
         raise TypeError("concatenate() only takes `out` or `dtype` as an argument, but both were provided.")
-    parts = list(map(as_node, _arrays(arrays)))
-    return deliver_reduced(joining.concatenate(parts, axis, dtype if out is None else out.dtype, casting), out)
+    dtype = dtype if out is None else out.dtype
+    if axis is None and isinstance(arrays, list | tuple):
+        arrays = _with_numbers_adapted(arrays, dtype)
+    return deliver_reduced(joining.concatenate(list(map(as_node, _arrays(arrays))), axis, dtype, casting), out)
 
 
 concat = concatenate
@@ -92,7 +105,7 @@ def column_stack(tup: Any) -> Array:
 
 def append(arr: Any, values: Any, axis: int | None = None) -> Array:
     """`concatenate` for two arrays, flattened by default."""
-    return concatenate((arr, values), axis)
+    return concatenate(_arrays((arr, values)), axis)
 
 
 def unstack(x: Any, /, *, axis: int = 0) -> tuple[Array, ...]:

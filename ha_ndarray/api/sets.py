@@ -4,11 +4,11 @@ from typing import Any, NamedTuple
 
 from .. import ops
 from ..lowering import nodes, searching, sets, sorting
-from ..lowering.joining import concatenate
 from ..lowering.nodes import unary
 from ..lowering.operands import as_node, as_nodes, comparable, result_dtype
 from ..lowering.sets import Runs
 from ..ndarray import Array, wrap, wrap_new, wrap_results
+from .joining import concatenate
 
 
 class UniqueAllResult(NamedTuple):
@@ -83,7 +83,7 @@ def isin(
 
 def union1d(ar1: Any, ar2: Any) -> Array:
     """The sorted, distinct elements that are in either array."""
-    return unique(concatenate(as_nodes(ar1, ar2), None))
+    return unique(concatenate((ar1, ar2), None))
 
 
 def intersect1d(ar1: Any, ar2: Any, assume_unique: bool = False, return_indices: bool = False) -> Any:
@@ -109,5 +109,6 @@ def setdiff1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Array:
 
 def setxor1d(ar1: Any, ar2: Any, assume_unique: bool = False) -> Array:
     """The sorted, distinct elements that are in just one of the arrays."""
-    values, counts = unique_counts(concatenate(as_nodes(*map(unique, as_nodes(ar1, ar2)))))
+    distinct = (ar1, ar2) if assume_unique else list(map(unique, as_nodes(ar1, ar2)))
+    values, counts = unique_counts(concatenate(distinct, None))
     return values[counts == 1]

@@ -83,6 +83,8 @@ class Program:
             error = execute(statement, self.namespace)
         unfit = [each for each in caught if self._is_unfit(each, statement)]
         unfit = unfit or _ACCIDENTS.search(str(error)) or self._may_stall(statement)
+        # Among several indices, NumPy's `insert` lets one below the range pass.
+        unfit = unfit or (statement.function == "insert" and statement.mistaken and not error)
         if (error or unfit) and any(saved[name].tobytes() != self.namespace[name].tobytes() for name in saved):
             raise Spoiled
         if not unfit:
