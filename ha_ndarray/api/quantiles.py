@@ -7,7 +7,7 @@ import numpy as np
 from .. import dtypes, ops
 from ..dtypes import FLOAT64, INT64
 from ..graph import Node
-from ..lowering import scans, statistics
+from ..lowering import nodes, scans, statistics
 from ..lowering.operands import as_node, device_among
 from ..lowering.order_statistics import Samples
 from ..lowering.quantile_methods import METHODS
@@ -122,15 +122,15 @@ def _quantile(
         raise ValueError(f"{'Quantiles' if whole == 1 else 'Percentiles'} must be in the range [0, {whole}]")
     q = q if whole == 1 else q / whole
     samples, shape = Samples(a, axis, keepdims, skip_nans), q.shape
+    if weights is not None:
+        weights = _weight_of_each(a, as_node(weights, a.device), axis, method)
     if skip_nans and not a.size:
         return statistics.mean(a, axis, None, keepdims)
     if not samples.length:
         raise IndexError("cannot take a quantile of an empty axis")
     q = q.reshape(-1, 1, 1) if shape else q
     if weights is not None:
-        if method != "inverted_cdf":
-            raise ValueError(f"Only method 'inverted_cdf' supports weights. Got: {method}.")
-        return samples.result(_weighted(samples, q, as_node(weights, a.device)), shape)
+        return samples.result(_weighted(samples, q, weights), shape)
     return samples.result(_interpolated(samples, q, method, weak), shape)
 
 
@@ -154,10 +154,19 @@ def _interpolated(samples: Samples, q: Any, method: str, weak: bool) -> Node:
     return as_node(where(weight >= 0.5, high - step * (1 - weight).astype(blend), low + step * weight.astype(blend)))
 
 
-def _weighted(samples: Samples, q: Any, weights: Node) -> Node:
-    """The first value at which the share of the weight so far reaches `q`. It waits, to check the weights."""
+def _weight_of_each(a: Node, weights: Node, axis: Any, method: str) -> Node:
+    """The weights, checked, in the shape of `a`."""
+    if method != "inverted_cdf":
+        raise ValueError(f"Only method 'inverted_cdf' supports weights. Got: {method}.")
     if (wrap(weights) < 0).any():
         raise ValueError("Weights must be non-negative.")
+    if weights.shape == a.shape:
+        return weights
+    return nodes.broadcast_to(statistics.weights_along(weights, a.shape, axis), a.shape)
+
+
+def _weighted(samples: Samples, q: Any, weights: Node) -> Node:
+    """The first value at which the share of the weight so far reaches `q`. It waits, to check the weights."""
     totals = wrap(scans.scan(ops.SUM, samples.sorted_weights(weights), 1, samples.rows.device.target.widest_float))
     shares = totals / totals[:, -1:]
     if ((shares[:, -1:] != 1) & (_count(samples) > 0)).any():

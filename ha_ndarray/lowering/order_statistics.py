@@ -23,7 +23,7 @@ class Samples:
     """
 
     def __init__(self, a: Node, axis: Any, keepdims: bool, skip_nans: bool) -> None:
-        self._source, self._axis = a, axis
+        self._source = a
         self._axes = views.as_axes(axis, a.ndim)
         self._result_shape = reductions.kept_shape(a.shape, self._axes, keepdims)
         self._skips_nans = skip_nans and a.dtype.kind in "fc"
@@ -65,8 +65,6 @@ class Samples:
     def sorted_weights(self, weights: Node) -> Node:
         """The elements' weights as sorting the rows arranges them; zero for a NaN that is skipped."""
         a = self._source
-        if weights.shape != a.shape:
-            weights = nodes.broadcast_to(statistics.weights_along(weights, a.shape, self._axis), a.shape)
         if self._skips_nans:
             weights = nodes.select(unary(ops.isnan, a), nodes.full((), 0, weights.dtype, a.device), weights)
         return pick(self._as_rows(weights), sorting.order_of(self.rows))
