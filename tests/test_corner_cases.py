@@ -61,6 +61,7 @@ np.ones((3, 0)); [1, 2, 3]; xp.nanquantile(a0, 1, weights=a1, method="inverted_c
 np.ones((3, 0)); [1, 2, 3]; xp.quantile(a0, 1, axis=1, weights=a1, method="inverted_cdf")
 np.ones((3, 0)); [1, -2, 3]; xp.nanquantile(a0, 1, axis=0, weights=a1, method="inverted_cdf")
 np.ones((3, 0)); [1, 2, 3]; xp.nanquantile(a0, 1, axis=0, weights=a1)
+[], "uint8"; xp.ix_(a0, [], np.ones(0, bool))
 [1, 5]; xp.fft.fftfreq(a0.max())
 [1, 5]; xp.fft.rfftfreq(a0.max())
 [1, 5, 9]; xp.clip(a0, 2, 6, out=a0, where=a0 > 1)

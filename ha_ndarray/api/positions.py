@@ -19,10 +19,11 @@ from .views import shape
 
 def ix_(*args: Any) -> tuple[Array, ...]:
     """Indices that select the cross product of these indices or masks, one for each axis."""
-    vectors = list(map(wrap, as_windows(*args)))
+    typed = [each if hasattr(each, "dtype") or np.size(each) else np.asarray(each, np.intp) for each in args]
+    vectors = list(map(wrap, as_windows(*typed)))
     if any(vector.ndim != 1 for vector in vectors):
         raise ValueError("Cross index must be 1 dimensional")
-    vectors = [flatnonzero(each) if each.dtype.kind == "b" or not each.size else each for each in vectors]
+    vectors = [flatnonzero(each) if each.dtype.kind == "b" else each for each in vectors]
     return meshgrid(*vectors, copy=False, sparse=True, indexing="ij")
 
 
