@@ -163,19 +163,22 @@ def _deliver(result: Node, out: Any) -> Array:
     return deliver(result, out, "fft")
 
 
-def _sample_count(n: Any) -> int:
+def _sample_count(n: Any) -> Any:
+    """Python's integer stays one, since only that raises on a division by zero."""
     if not isinstance(n, int | np.integer) and not (isinstance(n, Array) and not n.ndim and n.dtype.kind in "iu"):
         raise ValueError("n should be an integer")
     if n < 0:
         raise ValueError("negative dimensions are not allowed")
-    return int(n)
+    return n if isinstance(n, int) else np.int64(int(n))
 
 
 def _frequencies(cycles: Array, duration: Any, dtype: Any) -> Array:
     dtype = dtypes.FLOAT64 if dtype is None else dtypes.normalize(dtype)
     if dtype.kind != "f":
         raise ValueError(f"frequencies need a real floating dtype, not {dtype}")
-    return (cycles.astype(dtypes.working(dtype)) * (1.0 / duration)).astype(dtype)
+    step = 1.0 / duration
+    step = step.item() if isinstance(step, np.generic) else step  # or it would widen float32
+    return (cycles.astype(dtypes.working(dtype)) * step).astype(dtype)
 
 
 def _shifted(x: Array, axes: Any, direction: int) -> Array:

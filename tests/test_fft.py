@@ -131,3 +131,7 @@ def test_errors(error, call):
     for xp in (np, ha):
         with pytest.raises(error):
             call(xp)
+
+
+def test_frequencies_from_numpys_scalars_need_no_float64(device_without_float64):
+    assert ha.fft.rfftfreq(np.int64(4), np.float64(0.5), dtype="float32").tolist() == [0, 0.5, 1]
