@@ -363,6 +363,8 @@ class Array(Cell, TakesTraced):
         return map(self.eval().__getitem__, range(len(self)))
 
     def __contains__(self, value: Any) -> bool:
+        if is_scalar(self):
+            raise TypeError("a scalar is not iterable")
         matches = self == value
         return bool(matches.any() if isinstance(matches, Array) else matches)
 

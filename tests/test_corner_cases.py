@@ -66,6 +66,8 @@ np.ones((3, 0)); [1, 2, 3]; xp.nanquantile(a0, 1, axis=0, weights=a1)
 [0]; xp.fft.rfftfreq(a0[0])
 [0]; xp.fft.fftfreq(0)
 [3]; xp.fft.fftfreq(a0[0], np.float32(0.1))
+[1, 5]; 5 in a0.max()
+5; 5 in a0
 [1, 5]; xp.fft.fftfreq(a0.max())
 [1, 5]; xp.fft.rfftfreq(a0.max())
 [1, 5, 9]; xp.clip(a0, 2, 6, out=a0, where=a0 > 1)

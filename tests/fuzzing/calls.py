@@ -82,9 +82,7 @@ class Program:
             warnings.simplefilter("always")
             error = execute(statement, self.namespace)
         unfit = [each for each in caught if self._is_unfit(each, statement)]
-        unfit = unfit or _ACCIDENTS.search(str(error)) or self._may_stall(statement)
-        # Among several indices, NumPy's `insert` lets one below the range pass.
-        unfit = unfit or (statement.function == "insert" and statement.mistaken and not error)
+        unfit = unfit or _ACCIDENTS.search(str(error)) or (not error and self._misleads_numpy(statement))
         if (error or unfit) and any(saved[name].tobytes() != self.namespace[name].tobytes() for name in saved):
             raise Spoiled
         if not unfit:
@@ -97,9 +95,13 @@ class Program:
         to_integers = "cast" in str(warning.message) or re.search("dtype='u?int", statement.text)
         return deprecated or overflow or (to_integers and "invalid value" in str(warning.message))
 
-    def _may_stall(self, statement):
-        """Along an outer axis NumPy keeps a total in float16, which stops growing after some 2,048 terms."""
+    def _misleads_numpy(self, statement):
         operands = [self.namespace[name] for name in statement.variables if name in self.arrays]
+        if statement.function == "insert":  # among several indices, one below the range passes
+            return statement.mistaken
+        if statement.function == "einsum":  # optimised, it sums an operand in its own dtype
+            return "optimize=True" in statement.text and len({x.dtype for x in operands}) > 1
+        # Along an outer axis a total stays in float16, and stops growing after some 2,048 terms.
         return statement.function in _ADD_IN_HALF and any(
             x.dtype == "float16" and x.ndim > 1 and x.size > 4096 for x in operands
         )
