@@ -43,9 +43,9 @@ def table(peer, match):
         ratios = []
         for path in (path for path in PATHS if path.parent.name == half and match in path.stem):
             with tempfile.TemporaryDirectory() as cache:
-                theirs = statistics.median(_seconds(path, peer, 4, cache)[1:])
-                (cold,), (first, *later) = (_seconds(path, "ha_ndarray", runs, cache) for runs in (1, 4))
-            ours = statistics.median(later)
+                theirs = min(_seconds(path, peer, 3, cache)[1:])
+                (cold,), (first, *later) = (_seconds(path, "ha_ndarray", runs, cache) for runs in (1, 3))
+            ours = min(later)
             ratios.append(theirs / ours)
             cells = [duration(theirs), duration(ours), ratio(ratios[-1]), duration(first), duration(cold)]
             lines.append(f"| {path.stem} | {' | '.join(cells)} |")
