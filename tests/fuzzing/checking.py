@@ -176,7 +176,8 @@ def _is_alike(error, expected, statement):
     """A dtype may be wrong by chance beside another mistake, and then either error may come first."""
     of_dtype = [isinstance(each, TypeError | OverflowError) for each in (error, expected)]
     if all(of_dtype) or (
-        any(of_dtype) and (statement.mistaken or re.search("complex|negative|on empty", f"{error} {expected}"))
+        any(of_dtype)
+        and (statement.mistaken or re.search("complex|negative|on empty|indexing arrays", f"{error} {expected}"))
     ):
         return isinstance(error, _TELLING_ERRORS)
     return isinstance(error, next((each for each in _TELLING_ERRORS if isinstance(expected, each)), Exception))
