@@ -90,7 +90,7 @@ def _operator(op: Op, reflected: bool = False) -> _Operator:
 
 def _in_place(op: Op) -> _Operator:
     def method(self: "Array", other: Any) -> "Array":
-        if type(other) not in SCALAR_TYPES and _defers(other):
+        if type(other) is not Array and type(other) not in SCALAR_TYPES and _defers(other):
             return NotImplemented
         if is_scalar(self):  # like a NumPy scalar, it is replaced, not changed
             return NotImplemented if _repeats(op, self, other) else wrap(elementwise.binary(op, self, other))

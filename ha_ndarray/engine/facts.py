@@ -11,5 +11,6 @@ true_positions: "weakref.WeakKeyDictionary[Node, Node]" = weakref.WeakKeyDiction
 
 def forget(node: Node) -> None:
     """For a buffer that is about to be overwritten in place."""
-    ranges.pop(node, None)
-    true_positions.pop(node, None)
+    if weakref.getweakrefcount(node):  # a tenth of the time that looking takes
+        ranges.pop(node, None)
+        true_positions.pop(node, None)

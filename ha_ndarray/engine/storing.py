@@ -131,9 +131,9 @@ def _safe_plan(value: Node, destination: Destination, aliases: set[int]) -> tupl
 
 def _met_again(nodes: list[Node]) -> bool:
     pending = [node for reference in _passed_over if (node := reference()) and node.inputs]
-    if len(pending) < len(_passed_over):
+    if not pending:
         _passed_over.clear()
-        _passed_over.extend(map(weakref.ref, pending))
+        return False
     return not set(pending).isdisjoint(nodes)
 
 

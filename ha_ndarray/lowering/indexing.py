@@ -32,6 +32,8 @@ def basic(layout: Layout, key: tuple[Any, ...]) -> Layout | None:
     """The layout that `key` selects, or None if it holds an array or a boolean."""
     old_shape, old_strides, offset = layout
     ndim = len(old_shape)
+    if len(key) == 1 and ndim and type(row := key[0]) is int and 0 <= row < old_shape[0]:
+        return new_tuple(Layout, (old_shape[1:], old_strides[1:], offset + row * old_strides[0]))
     shape: list[int] = []
     strides: list[int] = []
     axis, expanded = 0, False
@@ -60,7 +62,7 @@ def basic(layout: Layout, key: tuple[Any, ...]) -> Layout | None:
         extent, stride = old_shape[axis], old_strides[axis]
         if kind is slice:
             start, stop, step = item.indices(extent)
-            length = len(range(start, stop, step))
+            length = stop - start if step == 1 and stop >= start else len(range(start, stop, step))
             shape.append(length)
             strides.append(stride * step if length > 1 else stride)
             offset += start * stride
@@ -69,7 +71,8 @@ def basic(layout: Layout, key: tuple[Any, ...]) -> Layout | None:
         else:
             raise out_of_bounds(item, axis, extent)
         axis += 1
-    return rank_checked(new_tuple(Layout, ((*shape, *old_shape[axis:]), (*strides, *old_strides[axis:]), offset)))
+    selected = new_tuple(Layout, (tuple(shape) + old_shape[axis:], tuple(strides) + old_strides[axis:], offset))
+    return rank_checked(selected) if len(shape) > axis else selected
 
 
 def _indexed_axes(key: tuple[Any, ...]) -> int:

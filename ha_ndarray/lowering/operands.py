@@ -19,8 +19,9 @@ def read(cell: Cell) -> Node:
 
 
 def read_window(window: Window) -> Node:
-    node = cells.load(window)
-    return nodes.unary(window.part, node) if window.part else node
+    base, layout, _, part = window
+    node = cells.view(base._node, layout)  # type: ignore[arg-type]
+    return nodes.unary(part, node) if part else node
 
 
 def gather_operands(*values: Any, device: Any = None) -> list[Any]:

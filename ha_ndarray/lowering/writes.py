@@ -8,10 +8,10 @@ from .. import ops
 from ..dtypes import BOOL
 from ..engine import cells, storing, transfer
 from ..engine.cells import Cell, Window
-from ..graph import Node
+from ..graph import Node, spec_of
 from ..traced import Traced
 from . import elementwise, nodes
-from .operands import as_mask, as_node, dtype_of, read_window, upload
+from .operands import as_mask, dtype_of, read, read_window, upload
 
 
 def require_writeable(window: Window) -> None:
@@ -26,16 +26,21 @@ def require_one_value(value: Any) -> None:
 
 def assigned_value(value: Any, window: Window, shape: tuple[int, ...]) -> Node:
     """`value` as `a[...] = value` converts it for a destination of `shape`."""
-    dtype, device = dtype_of(window), window.storage.device
+    stored = window.storage.spec
+    dtype, device = dtype_of(window) if window.part else stored.dtype, stored.device
+    if isinstance(value, Cell):
+        value = read(value)
+        if value.spec is spec_of(shape, dtype, device):
+            return value
     if type(value) is Traced and np.can_cast(type(value.value), dtype, "same_kind"):
         return nodes.full(shape, value, dtype, device)
     if type(value) in nodes.SCALAR_TYPES:
         converted = np.empty((), dtype)
         converted[()] = value
         return nodes.full(shape, converted, dtype, device)
-    if not isinstance(value, Cell | Node):
+    if type(value) is not Node:
         value = upload(value if isinstance(value, np.ndarray) else np.array(value, dtype), device, dtype)
-    node = as_node(value)
+    node = value
     nodes.require_device(device, node.spec)
     if node.ndim > len(shape):
         node = nodes.without_leading_ones(node, len(shape))
@@ -79,9 +84,9 @@ def write_result(out: Any, result: Node, name: str, casting: Any = "same_kind", 
     window = cells.window_of(out)
     if not window.writeable:
         raise ValueError("output array is read-only")
-    shape, dtype = window.layout.shape, dtype_of(window)
-    nodes.require_device(window.storage.device, result.spec)
-    if result.spec.shape != shape or result.spec.dtype != dtype:
+    shape, dtype, device = window.layout.shape, dtype_of(window), window.storage.spec.device
+    if result.spec is not spec_of(shape, dtype, device):
+        nodes.require_device(device, result.spec)
         _check_result(result, name, shape, dtype, casting)
         result = nodes.broadcast_to(nodes.cast(result, dtype), shape)
     if where is not True:

@@ -1,9 +1,11 @@
 """Compiles each signature once, and keeps its program in memory and its binary on disk."""
 
 import mmap
+import os
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import cachetools
@@ -55,7 +57,7 @@ def kernel_for(device: Device, signature: Kernel | Template, render: Callable[[]
             Counts.disk_hits += 1
     if program is None:
         _make_room(device, _COMPILING_BYTES, work_folder.BUILD_BYTES)
-        with opencl.children_spared_from_ctrl_c():
+        with opencl.children_spared_from_ctrl_c(), _temporary_files_placed(device):
             program = _compile(device, source, options)
             binary = max(program.get_info(cl.program_info.BINARIES), key=len)
         disk_cache.store(key, binary)
@@ -83,6 +85,13 @@ def _make_room(device: Device, nbytes: int, file_bytes: int) -> None:
     device.queue.with_room(reserve, nbytes)
     if pocl.is_pocl(device.cl_device):
         work_folder.prepare(file_bytes)
+
+
+def _temporary_files_placed(device: Device) -> AbstractContextManager[None]:
+    """NVIDIA's compiler crashes if the temporary folder is full."""
+    if device.target.nvidia and (folder := work_folder.prepare()).parent != Path(os.environ.get("TMPDIR", "/tmp")):
+        return opencl.environment(TMPDIR=str(folder))
+    return nullcontext()
 
 
 def _options(device: Device) -> str:

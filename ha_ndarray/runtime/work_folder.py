@@ -1,4 +1,4 @@
-"""The folder in which PoCL compiles, and from which it loads kernels.
+"""The folder in which PoCL compiles, and from which it loads kernels. NVIDIA's compiler may use it too.
 
 PoCL's own cache has no size cap, and damaged files or a full disk abort the process. So it gets a folder that
 lasts for this process only, wherever there is room.
@@ -16,7 +16,7 @@ from pathlib import Path
 from . import disk_cache, process
 from .opencl import DeviceError
 
-NO_ROOM = "PoCL has no folder in which it can write and run kernels. Free some space, or set TMPDIR to such a folder"
+NO_ROOM = "OpenCL has no folder in which it can write and run kernels. Free some space, or set TMPDIR to such a folder"
 BUILD_BYTES = 1 << 20  # for the files of one build
 
 _PREFIX = "ha_ndarray-pocl-"
@@ -45,7 +45,7 @@ def prepare(nbytes: int = BUILD_BYTES) -> Path:
     with suppress(OSError):
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     if not disk_cache.is_ours(folder):
-        raise DeviceError(f"{folder}, where PoCL builds kernels, is gone or belongs to another user")
+        raise DeviceError(f"{folder}, where kernels are built, is gone or belongs to another user")
     if not _is_usable(folder, nbytes):
         _folders.append(_new_folder())
         shutil.copytree(folder, _folders[-1], dirs_exist_ok=True)
