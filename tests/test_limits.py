@@ -4,10 +4,12 @@ import tracemalloc
 
 import numpy as np
 import pytest
+from support import assert_same
 
 import ha_ndarray as ha
 from benchmarks import limits
 from ha_ndarray.engine import plan
+from ha_ndarray.schedule.partition import schedule
 
 
 def measure(program, steps):
@@ -50,3 +52,19 @@ def test_sums_of_many_lengths_share_few_programs():
         total += ha.asarray(np.ones((9, length)))[4].sum()
     assert total == lengths.sum()
     assert ha.cache_info().misses - before <= 14
+
+
+@pytest.mark.parametrize("size", [300, 200_000])
+def test_vectors_of_changing_length_share_schedules(device, size, monkeypatch):
+    def step(xp, x, limit):
+        kept = x[x < limit]
+        return xp.sqrt(kept * x[3] + x[: 2 * len(kept) : 2] + xp.arange(len(kept))), kept > 2
+
+    scheduled = []
+    monkeypatch.setattr(plan, "schedule", lambda graph, *rest: scheduled.append(graph) or schedule(graph, *rest))
+    values = np.random.default_rng(0).permutation(2 * size).astype(float)
+    x = ha.asarray(values)
+    for limit in range(size - 60, size):
+        for got, want in zip(ha.eval(*step(ha, x, limit)), step(np, values, limit), strict=True):
+            assert_same(got, want)
+    assert sum(graph.spec(0).dtype == float for graph in scheduled) <= 6

@@ -1,18 +1,21 @@
 """A schedule bound to a device: a flat list of steps on numbered blocks, cached by the graph's wiring."""
 
+import copy
 import struct
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from typing import Any
 
 from .. import codegen
 from ..codegen.program import padding
 from ..graph import BUFFER, VIEW, Node, form_of
+from ..layout import ceil_div
 from ..runtime import profiling, programs
 from ..runtime.device import Device
 from ..runtime.memory import Block, size_class
-from ..schedule import tuning
+from ..schedule import lengths, tuning
 from ..schedule.partition import Destination, schedule
 from ..schedule.skeleton import Skeleton, late_views
 from ..schedule.steps import DESTINATION, HostCall, Launch
@@ -37,6 +40,9 @@ class Structure:
         self.wiring = wiring
         self.references = inner_references(wiring, len(forms))
         self.fixed_views = [at for at, form in enumerate(forms) if form.kind is VIEW and at not in late]
+        self.length = forms[0].spec.size
+        self.model = lengths.lengthened(forms, inputs)
+        self.similar: Structure | None = None  # the first that had this one for its model
 
 
 class BoundLaunch:
@@ -158,6 +164,16 @@ class Plan:
         self.recomputed = plan.recomputed
         self.launch_count = sum(isinstance(step, Launch) for step in plan.steps)
 
+    def shortened(self, length: int) -> "Plan":
+        """From the plan of a model, that of a graph of the real length."""
+        plan, model = copy.copy(self), lengths.model_length(length)
+        vars(plan).pop("built_steps", None)
+        launches = [lengths.shortened(step, length) for step in self.schedule.steps if isinstance(step, Launch)]
+        plan.schedule = replace(self.schedule, steps=[*launches])
+        plan.steps = [BoundLaunch(new, old.slots, self.device) for new, old in zip(launches, self.steps, strict=True)]
+        plan.sizes = [size_class(ceil_div(size * length, model)) for size in self.sizes]
+        return plan
+
     def build(self) -> None:
         for step in self.steps:
             step.build()
@@ -169,4 +185,20 @@ class Plan:
 
 
 structure_of = lru_cache(MAX_PLANS)(Structure)
-plan_for = lru_cache(MAX_PLANS)(Plan)
+
+
+@lru_cache(MAX_PLANS)
+def plan_for(
+    structure: Structure,
+    root_count: int,
+    held: tuple[bool, ...],
+    offsets: tuple[int, ...],
+    destination: Destination | None,
+) -> Plan:
+    if structure.model and not destination:
+        model = structure_of(structure.model)
+        # A length that never varies keeps a schedule of its own.
+        if model.similar and model.similar is not structure:
+            return plan_for(model, root_count, held, offsets, None).shortened(structure.length)
+        model.similar = structure
+    return Plan(structure, root_count, held, offsets, destination)

@@ -123,20 +123,22 @@ def keep_indexed_axes(layout: Layout, items: list[Any]) -> tuple[Layout, list[tu
     return kept, arrays
 
 
-def _of_every_axis(array: Any, layout: Layout, dtype: dtypes.DType, device: Any) -> Selection:
+def _of_every_axis(array: Any, window: Window, dtype: dtypes.DType, device: Any) -> Selection:
     """The usual case, `a[mask]` or a vector's `a[indices]`, where no axes need arranging."""
+    layout, whole = window.layout, window.layout == window.storage.spec.layout
     if is_mask := array.dtype.kind == "b":
         offsets = _of_mask(array, layout, 0, dtype, device)
     else:
         offsets = _scaled(bounds_checked(array, 0, layout.shape[0], dtype, device), layout.strides[0])
-    return Selection(dual_scalar(ops.add, offsets, layout.offset), is_mask or array.size == 1)
+    positions = offsets if whole else dual_scalar(ops.add, offsets, layout.offset)
+    return Selection(positions, is_mask or array.size == 1)
 
 
 def select(window: Window, items: list[Any]) -> Selection:
     storage = window.storage
     dtype, device = dtypes.position_dtype(storage.size), storage.device
     if len(items) == 1 and _width(array := items[0]) == len(window.layout.shape) and array.size:
-        return _of_every_axis(array, window.layout, dtype, device)
+        return _of_every_axis(array, window, dtype, device)
     layout, arrays = keep_indexed_axes(window.layout, items)
     spans = [range(axis, axis + _width(array)) for array, axis, _ in arrays]
     indexed = [axis for axes in spans for axis in axes]
