@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..dtypes import DType
 from ..graph import Kind
+from ..schedule import tuning
 from ..schedule.ir import UNIT, Access, Kernel, Loop, Store, Value
 from . import nodes, program
 from .accumulators import Accumulation
@@ -127,7 +128,7 @@ class _Writer:
         ).rstrip()
 
     def _prefetches(self, loop: Loop) -> list[str]:
-        """Ask for the next sweep or tile, whose pattern the CPU cannot foresee."""
+        """Ask for the next sweep or tile, which the CPU cannot foresee, or for more of a row than it would."""
         kernel, lines = self.kernel, []
         for item in loop.body:
             if isinstance(item, Loop) or not (item.buffer and item.access and item.access.lane_stride):
@@ -141,6 +142,8 @@ class _Writer:
                 ahead = (
                     "p.tile_columns" if unit else f"(p.tile_columns + row % {kernel.lanes}) * p.{access.lane_stride}"
                 )
+            elif loop.unroll and access.lane_stride == UNIT:
+                ahead = str(tuning.PREFETCHED_BYTES // item.dtype.itemsize)
             else:
                 continue
             address = f"{item.buffer} + ({_position(access)}) + {ahead}"

@@ -52,6 +52,7 @@ CPU_SECONDS_PER_BYTE = 1 / 50e9
 INLINE_SECONDS = 120e-6  # shorter work runs on the calling thread, as waking the workers takes half of it
 UNINTERRUPTED_SECONDS = 0.02  # the calling thread cannot see Ctrl-C while it runs a kernel
 CPU_UNROLL, CPU_UNROLLED_COST = 4, 12
+PREFETCHED_BYTES = 16 << 10  # ahead of an unrolled loop
 CPU_ITEMS_PER_CORE = 16
 STRIDED_TILE = (128, 128)  # rows and columns that keep a transposed operand in cache
 SWEEP_ROWS = 32  # rows of a column reduction that are prefetched while as many are reduced
