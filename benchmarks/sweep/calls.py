@@ -97,7 +97,7 @@ _ARGUMENTS = {
     "stack, 3": "linalg.matrix_power",
     "stack[0], 1": "linalg.tensorinv",
     "stack[0], stack[0, 0]": "linalg.tensorsolve",
-    "triples, triples[:, 0]": "linalg.lstsq",
+    "triples, v[: n // 3]": "linalg.lstsq",
     "size=n": """random.random random.random_sample random.normal random.standard_normal random.uniform
         random.exponential random.standard_exponential random.gumbel random.laplace random.logistic random.lognormal
         random.rayleigh random.standard_cauchy""",

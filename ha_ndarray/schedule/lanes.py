@@ -166,7 +166,7 @@ def _idleness(scope: Scope, threads: float, together: float, target: Target) -> 
         return 1
     idleness = max(target.compute_units * tuning.GPU_THREADS_PER_UNIT / 4 / threads, 1)
     will_split = sum(child.steps for child in scope.children) / together > tuning.GPU_SERIAL_STEPS
-    return min(idleness, tuning.SPLIT_SLOWDOWN) if will_split else idleness
+    return min(idleness, tuning.SPLIT_SLOWDOWN) if will_split and scope.steps >= tuning.SPLIT_ELEMENTS else idleness
 
 
 def _body_cost(scope: Scope, lane_axis: Axis, target: Target) -> float:

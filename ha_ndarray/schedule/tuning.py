@@ -33,6 +33,7 @@ GPU_HEAVY_COST = 80
 RESIDENT_LANES = 16  # per thread, where a GPU keeps a whole row in registers
 RESIDENT_COST = 160
 SPLIT_SLOWDOWN = 4
+SPLIT_ELEMENTS = 1 << 17  # fewer do not repay the launches of a split reduction
 GPU_COALESCED = 32  # elements that a wavefront reads together
 STRIDED_LOAD = 12
 STRIDED_STORE = 18
