@@ -57,21 +57,30 @@ INLINE number_t over(number_t a, number_t b) { return a / b; }
 #endif
 
 typedef union { number_t number; $S<real> part[PARTS][WIDTH]; } lanes_t;
+// Mesa's rusticl gets casts from a pointer to a struct to one to its members wrong.
+typedef union { $S whole; $S<real> part[PARTS]; } element_t;
 
 // The same element of each lane's matrix.
 INLINE number_t fetch(__global const $S *from, const index_t *starts) {
     lanes_t v;
     #pragma unroll
-    for (int l = 0; l < PARTS * WIDTH; l++)
-        v.part[l % PARTS][l / PARTS] = ((__global const $S<real> *)(from + starts[l / PARTS]))[l % PARTS];
+    for (int l = 0; l < WIDTH; l++) {
+        const element_t element = {from[starts[l]]};
+        v.part[0][l] = element.part[0];
+        v.part[PARTS - 1][l] = element.part[PARTS - 1];
+    }
     return v.number;
 }
 
 INLINE void deposit(__global $S *to, const index_t *starts, number_t value) {
     const lanes_t v = {value};
     #pragma unroll
-    for (int l = 0; l < PARTS * WIDTH; l++)
-        ((__global $S<real> *)(to + starts[l / PARTS]))[l % PARTS] = v.part[l % PARTS][l / PARTS];
+    for (int l = 0; l < WIDTH; l++) {
+        element_t element;
+        element.part[0] = v.part[0][l];
+        element.part[PARTS - 1] = v.part[PARTS - 1][l];
+        to[starts[l]] = element.whole;
+    }
 }
 
 // A pivot of zero has only zeros below it. Leaving those as they are gives a determinant of zero, not NaN.
