@@ -40,7 +40,7 @@ def chart(rows, title, path):
     axes.set_xscale("log", base=2)
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.axvline(1, color="black", linewidth=0.8)
-    axes.set(xlabel="speed against the fastest peer", xlim=(min(*speedups, 1) / 2.2, max(*speedups, 1) * 4))
+    axes.set(xlabel="speed against the fastest peer", xlim=(min(*speedups, 1) / 3, max(*speedups, 1) * 4))
     axes.set_ylim(len(rows) - 0.4, -0.6)
     figure.suptitle(title)
     figure.savefig(path, dpi=110)

@@ -177,3 +177,11 @@ def test_a_mask_is_counted_once_until_it_is_written(device):
         change(mask)
         getattr(change, "__wrapped__", change)(b)
         assert_same(x[mask], a[b])
+
+
+@pytest.mark.parametrize("dtype", ["int32", "int64"])
+def test_an_array_may_index_its_own_assignment(device, dtype):
+    a = np.random.default_rng(0).permutation(50).astype(dtype)
+    x = ha.asarray(a)
+    x[x], a[a.copy()] = ha.arange(50), np.arange(50)
+    assert_same(x, a)

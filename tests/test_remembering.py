@@ -23,6 +23,7 @@ def test_each_call_reads_its_own_operands_as_of_its_line(device):
 def test_equal_arguments_of_other_types_or_signs_are_told_apart():
     for value in (0, 0.0, -0.0, False, 1, True, 1.0):
         assert_same(ha.full(3, value), np.full(3, value))
+    assert [bool(ha.signbit(ha.full(1, value))) for value in (np.nan, -np.nan)] == [False, True]
 
 
 def test_results_are_separate_arrays():

@@ -40,20 +40,21 @@ def execute(plan: Plan, nodes: list[Node], destination: Node | None = None, offs
         _run(plan, nodes, destination, offset)
 
 
-def store_if_met_before(nodes: list[Node]) -> bool:
-    """For the nodes that a plan recomputes: an array that is used again and again is better computed once."""
-    again = [node for node in nodes if node in _met]
-    _met.update(nodes)
+def store_if_met_before(plan: Plan, nodes: list[Node]) -> None:
+    """An array that plan after plan recomputes is better computed once. This empties `nodes`."""
+    recomputed = [nodes[at] for at in plan.recomputed]
+    nodes.clear()  # or they would count as held
+    again = [node for node in recomputed if node in _met]
+    _met.update(recomputed)
     with suppress(MemoryError):
         for node in again:
             evaluate(node)
-    return bool(again)
 
 
 def _compute(roots: list[Node]) -> None:
     plan, nodes = find_plan(roots)
-    if plan.recomputed and store_if_met_before([nodes[at] for at in plan.recomputed]):
-        del nodes  # or they would count as held
+    if plan.recomputed:
+        store_if_met_before(plan, nodes)
         plan, nodes = find_plan(roots)
     execute(plan, nodes)
 

@@ -109,7 +109,7 @@ def _run_into(window: Window, value: Node, aliases: set[int]) -> bool:
     for at in plan.schedule.passed_over:
         _passed_over.append(weakref.ref(nodes[at]))
     if plan.recomputed:
-        store_if_met_before([nodes[at] for at in plan.recomputed])
+        store_if_met_before(plan, nodes)
     register(value)
     shrinking(value, storage.spec.nbytes)
     return True

@@ -1,5 +1,6 @@
 """Remembers the graph that a function builds, so that later calls skip its checks and its shape arithmetic."""
 
+import struct
 from collections.abc import Callable
 from functools import lru_cache, wraps
 from typing import Any, NamedTuple, NoReturn, TypeVar, cast
@@ -19,6 +20,7 @@ from ..tape import inputs_first
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 _PLAIN = frozenset({type(None), bool, int, str, type, Device, *map(type, dtypes.ALL)})
+_FLOAT = struct.Struct("d")
 _STORED = (BUFFER, Kind.CALL)
 
 
@@ -60,7 +62,7 @@ def _describe(values: tuple[Any, ...], nodes: list[Node]) -> tuple[Any, ...] | N
     for value in values:
         kind = type(value)
         if kind is float:
-            value = value.hex()  # as 0.0 == -0.0
+            value = _FLOAT.pack(value)  # as 0.0 == -0.0, and NaN equals nothing
         elif isinstance(value, Cell):
             node, placement = value._node, None
             if node is None:
@@ -81,7 +83,7 @@ def _stand_ins(key: tuple[Any, ...], nodes: list[Node]) -> list[Any]:
     values = []
     for kind, value in key:
         if kind is float:
-            value = float.fromhex(value)
+            (value,) = _FLOAT.unpack(value)
         elif issubclass(kind, Cell):
             value = _empty_array(nodes, kind, *value)
         elif kind is tuple:

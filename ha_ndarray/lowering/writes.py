@@ -40,11 +40,10 @@ def assigned_value(value: Any, window: Window, shape: tuple[int, ...]) -> Node:
         return nodes.full(shape, converted, dtype, device)
     if type(value) is not Node:
         value = upload(value if isinstance(value, np.ndarray) else np.array(value, dtype), device, dtype)
-    node = value
-    nodes.require_device(device, node.spec)
-    if node.ndim > len(shape):
-        node = nodes.without_leading_ones(node, len(shape))
-    return nodes.broadcast_to(node if node.dtype == dtype else elementwise.astype(node, dtype), shape)
+    nodes.require_device(device, value.spec)
+    if value.ndim > len(shape):
+        value = nodes.without_leading_ones(value, len(shape))
+    return nodes.broadcast_to(value if value.dtype == dtype else elementwise.astype(value, dtype), shape)
 
 
 def assign(window: Window, value: Any) -> None:
