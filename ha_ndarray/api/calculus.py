@@ -23,7 +23,7 @@ def _lying_along(vector: Array, axis: int, rank: int) -> Array:
 
 def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:
     """Central differences along each axis, one-sided at the ends. `varargs` are spacings or coordinates."""
-    values = inexact(as_array(f))
+    values = as_array(f)
     axes = tuple(range(values.ndim)) if axis is None else normalize_axis_tuple(axis, values.ndim)
     spacings = varargs or (1.0,)
     if len(spacings) == 1 and not ndim(spacings[0]):
@@ -41,6 +41,9 @@ def _derivative(values: Array, spacing: Any, axis: int, edge_order: int) -> Arra
     if extent <= edge_order:
         raise ValueError(f"a gradient of edge order {edge_order} needs {edge_order + 1} elements, not {extent}")
     uneven = ndim(spacing) > 0
+    if values.dtype.kind == "b" and not (uneven and edge_order == 2):  # there NumPy subtracts no samples
+        raise TypeError("booleans cannot be subtracted; convert them with astype before taking a gradient")
+    values = inexact(values)
     if uneven:
         coordinates = inexact(asarray(spacing, device=values.device))
         if coordinates.shape != (extent,):
