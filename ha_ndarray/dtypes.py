@@ -78,6 +78,8 @@ def pack(value: Any, dtype: DType) -> bytes:
     if type(value) in (int, float) and dtype.kind in "iuf" and dtype != FLOAT16:
         with suppress(struct.error, OverflowError):
             return struct.pack(dtype.char, value)
+    if getattr(value, "dtype", None) is dtype and dtype != FLOAT16:
+        return value.tobytes()
     with np.errstate(over="ignore"):
         return np.array(value, dtype).astype(working(dtype)).tobytes()
 

@@ -246,21 +246,25 @@ class Array(Cell, TakesTraced):
         return np.asarray(self.numpy(), dtype)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
-        if any(map(dispatch.has_own_ufuncs, (*inputs, *options.get("out", ())))):
+        if dispatch.has_own_ufuncs(inputs + options["out"] if "out" in options else inputs):
             return NotImplemented
-        if ufunc in ops.BY_UFUNC and method in ufunc_methods.BY_NAME:
-            return wrap_results(ufunc_methods.BY_NAME[method](ops.BY_UFUNC[ufunc], *inputs, **options))
-        if method == "__call__" and ufunc in gufuncs.CORE_RANKS:
-            return wrap_results([gufuncs.call(ufunc, *inputs, **options)])
-        if method != "__call__" or ufunc not in ops.BY_UFUNC:
-            return NotImplemented
-        return wrap_results(ufuncs.call(ops.BY_UFUNC[ufunc], ufunc.__name__, inputs, **options))
+        results = ops.BY_UFUNC.get(ufunc)
+        if method != "__call__":
+            known = results and ufunc_methods.BY_NAME.get(method)
+            return wrap_results(known(results, *inputs, **options)) if known else NotImplemented
+        if results and len(results) == 1 and not options:
+            return wrap(elementwise.plainly(results[0], inputs))
+        if results:
+            return wrap_results(ufuncs.call(results, ufunc.__name__, inputs, **options))
+        return (
+            wrap_results([gufuncs.call(ufunc, *inputs, **options)]) if ufunc in gufuncs.CORE_RANKS else NotImplemented
+        )
 
     def __array_function__(
         self, function: Callable[..., Any], types: Collection[type], arguments: Any, options: dict[str, Any]
     ) -> Any:
         ours = dispatch.counterpart(function)
-        if not ours or not dispatch.understands(types):
+        if not ours or not dispatch.understands(*types):
             return NotImplemented
         result = ours(*arguments, **options)
         # With `like=self`, a creation function is told nothing of this array's device.

@@ -3,9 +3,7 @@
 from typing import Any
 
 from ..lowering import ufunc_methods, ufuncs
-from ..lowering.elementwise import binary
-from ..lowering.nodes import unary
-from ..lowering.operands import read
+from ..lowering.elementwise import plainly
 from ..ndarray import Array, wrap, wrap_results
 from ..ops import Op
 
@@ -22,10 +20,7 @@ class Ufunc:
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         if not options and len(arguments) == self.nin and self.nout == 1:
-            if self.nin == 2:
-                return wrap(binary(self._results[0], *arguments))
-            if type(x := arguments[0]) is Array:
-                return wrap(unary(self._results[0], x._node or read(x)))
+            return wrap(plainly(self._results[0], arguments))
         return wrap_results(ufuncs.call(self._results, self.__name__, arguments, **options))
 
     def reduce(

@@ -1,8 +1,8 @@
 """Finds our function for one of NumPy's, and the namespace that the Array API standard asks for."""
 
 import sys
-from collections.abc import Callable, Collection
-from functools import cache
+from collections.abc import Callable
+from functools import cache, lru_cache
 from importlib import import_module
 from types import ModuleType
 from typing import Any, NoReturn
@@ -33,14 +33,20 @@ def counterpart(function: Callable[..., Any]) -> Callable[..., Any] | None:
     return found
 
 
-def understands(types: Collection[type]) -> bool:
+@lru_cache(256)
+def understands(*types: type) -> bool:
     """False if an argument is another library's array, or carries more than values, as a masked array does."""
     return all(issubclass(kind, Cell) or kind in (np.ndarray, np.memmap) for kind in types)
 
 
-def has_own_ufuncs(operand: Any) -> bool:
-    """Whether it is another library's array. One of Dask's or xarray's would be computed or lose its labels here."""
-    return not isinstance(operand, _OURS) and hasattr(operand, "__array_ufunc__")
+def has_own_ufuncs(operands: tuple[Any, ...]) -> bool:
+    """Whether one is another library's array. Dask's or xarray's would be computed or lose its labels here."""
+    return _has_own_ufuncs(*map(type, operands))
+
+
+@lru_cache(256)
+def _has_own_ufuncs(*types: type) -> bool:
+    return any(not issubclass(kind, _OURS) and hasattr(kind, "__array_ufunc__") for kind in types)
 
 
 def refuse_name(module: str, name: str) -> NoReturn:

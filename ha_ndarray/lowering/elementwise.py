@@ -56,10 +56,11 @@ def binary(op: Op, a: Any, b: Any) -> Node:
     return apply(op, a, b)
 
 
-def plainly(op: Op, a: Any, *others: Any) -> Node:
+def plainly(op: Op, operands: tuple[Any, ...]) -> Node:
     """`apply` with no options."""
-    if others:
-        return binary(op, a, *others)
+    a = operands[0]
+    if op.arity == 2:
+        return binary(op, a, operands[1])
     return unary(op, a._node or read(a)) if isinstance(a, Cell) else apply(op, a)
 
 

@@ -106,6 +106,7 @@ def rule_dtype(operand: Any) -> Any:
     return dtypes.BOOL if type(operand) is bool else operand.dtype
 
 
+@_memoized
 def joint_spec(dtype: DType, *specs: Spec) -> Spec:
     """The spec of a result that the operands broadcast to."""
     device, shapes = specs[0].device, [spec.shape for spec in specs]

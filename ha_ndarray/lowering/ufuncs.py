@@ -8,7 +8,7 @@ import numpy as np
 from ..graph import Node
 from ..ops import Op
 from . import elementwise, nodes
-from .elementwise import apply, plainly
+from .elementwise import apply
 from .operands import as_mask, device_among
 from .writes import write_result
 
@@ -24,8 +24,6 @@ def call(
 ) -> list[Any]:
     """For each op of `results`, its node, or the `out` array that received it."""
     arity = results[0].arity
-    if len(arguments) == arity and out is None and dtype is None and where is True and casting == "same_kind":
-        return [plainly(op, *arguments) for op in results]
     if not arity <= len(arguments) <= arity + len(results):
         raise TypeError(
             f"{name}() takes from {arity} to {arity + len(results)} positional arguments, not {len(arguments)}"
