@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ..dtypes import FLOAT64
+from ..dtypes import BOOL, FLOAT64
 from ..graph import BUFFER, VIEW, Kind
 from ..layout import Layout, Shape, contiguous
 from ..target import Target
@@ -78,10 +78,15 @@ class _Partition:
                 self._require(need.nodes)
             except MustSplit as need:
                 for node in need.nodes:
+                    # A split reduction stores nothing on the way, and `if mask.any():` leads on to a use of the mask.
+                    self._require(self._wanted_masks(self.graph.inputs[node]))
                     self._require(self.graph.split(node, need.chunk_length))
 
     def _require(self, nodes: Iterable[int]) -> None:
         self.required.update(node for node in nodes if node not in self.buffers)
+
+    def _wanted_masks(self, nodes: Iterable[int]) -> list[int]:
+        return [node for node in nodes if node in self.wanted and self.graph.spec(node).dtype == BOOL]
 
     def _operands(self, call: int) -> list[Operand]:
         graph, operands = self.graph, []
