@@ -44,6 +44,42 @@ def test_separate_arrays_share_kernels(together, device, size):
     together(work)
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "x[mine] = step",
+        "x[mine] += 1",
+        "ha.add(x, 1, out=x, where=mine)",
+        "ha.copyto(x, step, where=mine)",
+        "ha.add.at(x, mine, 1)",
+        "x.reshape(5, -1).T.flat[5 * number : 5 * number + 5] = step",
+        "ha.put_along_axis(x.reshape(5, -1).T, 5 * number + ha.arange(5), step, None)",
+    ],
+)
+def test_writes_to_separate_elements_are_all_kept(together, device, statement):
+    x, owners = ha.zeros(5 * THREADS), ha.arange(5 * THREADS) % THREADS
+
+    def work(number):
+        mine = owners == number
+        for step in range(1, 31):
+            exec(statement, {"ha": ha, "x": x, "mine": mine, "number": number, "step": step})
+            assert x[number::THREADS].tolist() == [step] * 5
+
+    together(work)
+
+
+def test_writes_to_the_two_parts_of_complex_numbers_are_both_kept(together):
+    z = ha.zeros((THREADS // 2, 3), complex)
+
+    def work(number):
+        part = (z.real, z.imag)[number % 2][number // 2]
+        for step in range(60):
+            part[:] = step
+            assert part.tolist() == [step] * 3
+
+    together(work)
+
+
 def test_a_program_is_built_once(together):
     before = ha.cache_info().misses
     together(lambda number: assert_same(~ha.arange(9, dtype="uint16") ^ number, ~np.arange(9, dtype="uint16") ^ number))

@@ -1,5 +1,6 @@
 """Indexing functions. An index out of range raises IndexError at the call."""
 
+from contextlib import nullcontext
 from typing import Any
 
 from ..engine.cells import window_of
@@ -22,9 +23,8 @@ def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Array:
 def put_along_axis(arr: Array, indices: Any, values: Any, axis: int | None) -> None:
     """Write `values` where `take_along_axis` would read."""
     whole = window_of(destination(arr, "put_along_axis"))
-    window, key = selection.along_axis(whole, indices, axis)
-    selection.put(window, key, values)
-    flat.write_back(window, whole)
+    with flat.flattened_for_writing(whole) if axis is None else nullcontext(whole) as window:
+        selection.put(*selection.along_axis(window, indices, axis), values)
 
 
 def put(a: Array, ind: Any, v: Any, mode: str = "raise") -> None:

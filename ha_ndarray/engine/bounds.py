@@ -16,7 +16,7 @@ _RECENT = 4  # small results that may still be part of the expression being buil
 class WeakNodes:
     """A list that forgets the nodes that have died or been evaluated."""
 
-    __slots__ = ("_limit", "_references")
+    __slots__ = ("__weakref__", "_limit", "_references")
 
     def __init__(self) -> None:
         self._references: list[weakref.ref[Node]] = []
@@ -43,6 +43,7 @@ class _State:
 
 
 _small_results = WeakNodes()
+_readers_of_blocks: weakref.WeakSet[WeakNodes] = weakref.WeakSet()
 _low_water: dict[Pool, int] = {}  # the least that each pool has had in use since the last sweep
 
 
@@ -95,27 +96,51 @@ def _census(roots: list[Node]) -> tuple[int, int, int]:
     return len(nodes), max(sizes), sum(size for size, is_held in zip(sizes, outside, strict=True) if not is_held)
 
 
+def register(reader: Node) -> None:
+    """Note a view or a gather of a buffer, for a write to find it. It may also come to pin that buffer."""
+    source = reader.inputs[0]
+    if source.data.readers is None:
+        with lock:
+            _watch(source)
+    source.data.readers.add(reader)
+
+
+def _watch(buffer: Node) -> None:
+    block = buffer.data
+    block.readers = block.readers or WeakNodes()
+    if buffer.spec.nbytes >= tuning.SMALL_SOURCE_BYTES and not Recorder.current:
+        _readers_of_blocks.add(block.readers)
+        _may_be_pinned(buffer.spec.nbytes, buffer)
+
+
 def shrinking(node: Node, source_bytes: int) -> Node:
     """`bounded`, for a node that may be far smaller than its source: a list of such nodes could pin any amount."""
     if source_bytes >= tuning.SMALL_SOURCE_BYTES and source_bytes >= _MUCH * node.spec.nbytes and not Recorder.current:
         _small_results.add(node)
-        _State.unchecked_bytes += source_bytes
-        if _State.unchecked_bytes > tuning.UNCHECKED_BYTES:
-            _check_pool(node.spec.device.pool)
+        _may_be_pinned(source_bytes, node)
     return node if node.weight <= tuning.GRAPH_WEIGHT else bounded(node)
 
 
-def _check_pool(pool: Pool) -> None:
-    _State.unchecked_bytes = 0
+def _may_be_pinned(nbytes: int, node: Node) -> None:
+    _State.unchecked_bytes += nbytes
+    if _State.unchecked_bytes <= tuning.UNCHECKED_BYTES:
+        return
+    _State.unchecked_bytes, pool = 0, node.spec.device.pool
     low_water = _low_water[pool] = min(pool.used_bytes, _low_water.get(pool, 0))
     if pool.used_bytes > low_water + tuning.PINNED_BYTES:
         _sweep()
         _low_water[pool] = pool.used_bytes
 
 
+def _pending_small_results() -> list[Node]:
+    readers = [reader for readers in list(_readers_of_blocks) for reader in readers.pending()]
+    small = [reader for reader in readers if reader.inputs[0].spec.nbytes >= _MUCH * reader.spec.nbytes]
+    return list(dict.fromkeys(small + _small_results.pending()[:-_RECENT]))
+
+
 def _sweep() -> None:
     with lock:
-        results = _small_results.pending()[:-_RECENT]
+        results = _pending_small_results()
         if results and not Recorder.current and (pinned := _census(results)[2]) > tuning.PINNED_BYTES // 4:
             results.reverse()
             while results:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from .. import ops
 from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Form, Kind, Node, Spec, form_of, spec_of, view_layout
 from ..layout import Layout, Shape, new_tuple
-from .bounds import WeakNodes, bounded, shrinking
+from ..schedule.tuning import GRAPH_WEIGHT
+from .bounds import bounded, register, shrinking
 
 
 class Cell:
@@ -50,7 +51,9 @@ def is_scalar(cell: Cell) -> bool:
 def viewable(cell: Cell) -> Window:
     """The window that views are taken of. For a scalar that is on a copy, as in NumPy."""
     node = cell._node
-    return new_window(node) if node and not node.spec.shape else window_of(cell)
+    if node is None:
+        return cell._window
+    return new_tuple(Window, (cell, node.spec.layout, True, None)) if node.spec.shape else new_window(node)
 
 
 def new_window(node: Node) -> Window:
@@ -87,13 +90,13 @@ def _view_form(source: Spec, shape: Shape, strides: Shape) -> Form | None:
     return form_of(VIEW, spec_of(shape, source.dtype, source.device), None, strides)
 
 
-def gather(source: Node, positions: Node) -> Node:
+def gather(source: Node, positions: Node, masking: object = None) -> Node:
     """The elements of `source` at these C-order positions, which the caller has checked."""
     spec = spec_of(positions.shape, source.dtype, source.device)
     if not spec.size:
         return empty(spec)
     weight = source.weight + positions.weight + 1
-    return _reader(Node(form_of(Kind.GATHER, spec, None, None), (source, positions), None, weight))
+    return _reader(Node(form_of(Kind.GATHER, spec, None, None), (source, positions), masking, weight))
 
 
 def reduce_node(reduction: ops.Reduction, axes: tuple[int, ...], *inputs: Node) -> Node:
@@ -112,20 +115,14 @@ def _reduce_form(reduction: ops.Reduction, axes: tuple[int, ...], source: Spec) 
 def _reader(node: Node) -> Node:
     """Note a node that reads part of its first input, so that a write to that can find it."""
     source = node.inputs[0]
-    if source.form.kind is BUFFER:
-        register(node)
-    return shrinking(node, source.spec.nbytes)
+    if source.form.kind is not BUFFER:
+        return shrinking(node, source.spec.nbytes)
+    register(node)
+    return node if node.weight <= GRAPH_WEIGHT else bounded(node)
 
 
 def part_read(reader: Node) -> Layout:
     return view_layout(reader) if reader.form.kind is VIEW else Layout((reader.inputs[0].size,), (1,))
-
-
-def register(reader: Node) -> None:
-    block = reader.inputs[0].data
-    if block.readers is None:
-        block.readers = WeakNodes()
-    block.readers.add(reader)
 
 
 def copy_of(node: Node) -> Node:
@@ -135,8 +132,3 @@ def copy_of(node: Node) -> Node:
 def private(node: Node) -> Node:
     """`node`, or a copy if it is, or is a view of, shared memory."""
     return bounded(copy_of(node)) if node.weight >= SHARED_WEIGHT else node
-
-
-def load(window: Window) -> Node:
-    """The value that the window's elements have now. If it is shared, it must pass `private` to be kept."""
-    return view(window.base._node, window.layout)  # type: ignore[arg-type]

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from ..graph import BUFFER, Node, Spec
+from ..graph import BUFFER, VIEW, Node, Spec
 from ..runtime import device as devices
 from ..runtime.memory import size_class
 from ..runtime.process import lock
 from ..runtime.programs import Counts
 from ..schedule import tuning
 from ..schedule.partition import Destination
-from ..tape import held, walk
+from ..tape import Wiring, held, walk
 from .plan import Plan, buffer_weight, plan_for, structure_of
 from .recording import Recorder
 
@@ -28,9 +28,13 @@ def new_buffer(spec: Spec) -> Node:
 
 def find_plan(roots: list[Node], destination: Destination | None = None) -> tuple[Plan, list[Node]]:
     nodes, wiring = walk(roots)
+    return plan_of_walk(nodes, wiring, len(roots), destination), nodes
+
+
+def plan_of_walk(nodes: list[Node], wiring: Wiring, root_count: int, destination: Destination | None) -> Plan:
     structure = structure_of(wiring)
     offsets = tuple([nodes[at].data for at in structure.fixed_views]) if structure.fixed_views else ()
-    return plan_for(structure, len(roots), held(nodes, structure.references), offsets, destination), nodes
+    return plan_for(structure, root_count, held(nodes, structure.references), offsets, destination)
 
 
 def execute(plan: Plan, nodes: list[Node], destination: Node | None = None, offset: int = 0) -> None:
@@ -96,6 +100,11 @@ def evaluate(node: Node) -> None:
     with lock:
         if node.form.kind is not BUFFER and node.spec.size:
             _compute([node])
+
+
+def evaluate_beneath_view(node: Node) -> None:
+    """`evaluate`, without copying out a view."""
+    evaluate(node.inputs[0] if node.form.kind is VIEW else node)
 
 
 def pending_by_device(nodes: Iterable[Node]) -> list[list[Node]]:

@@ -3,10 +3,12 @@
 import weakref
 
 from ..graph import Node
+from ..layout import Layout
 
 ranges: "weakref.WeakKeyDictionary[Node, tuple[int, int]]" = weakref.WeakKeyDictionary()  # of integer elements
-# Where the latest mask is true. One is enough, as code tends to index several arrays with it in a row.
-true_positions: "weakref.WeakKeyDictionary[Node, Node]" = weakref.WeakKeyDictionary()
+# Where the latest mask is true, by the node that it is a view of, with its layout there. One is enough, as code tends
+# to index several arrays with it in a row.
+true_positions: "weakref.WeakKeyDictionary[Node, tuple[Layout, Node]]" = weakref.WeakKeyDictionary()
 
 
 def forget(node: Node) -> None:

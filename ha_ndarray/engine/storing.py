@@ -2,21 +2,30 @@
 
 import weakref
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import nullcontext
 from functools import lru_cache
 from typing import Any
 
-from ..graph import BUFFER, VIEW, Kind, Node, form_of
+from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Kind, Node, form_of
 from ..layout import Layout, Shape, is_contiguous, may_overlap
 from ..schedule import tuning
 from ..schedule.partition import Destination
 from ..schedule.steps import DESTINATION
 from ..tape import reference_count, walk
 from . import facts
-from .bounds import shrinking
-from .cells import Cell, Window, copy_of, part_read, private, register, view, window_of
-from .evaluate import evaluate, execute, find_plan, in_turn_with_others, lock, store_if_met_before
+from .bounds import register
+from .cells import Cell, Window, copy_of, part_read, private, view, window_of
+from .evaluate import (
+    evaluate,
+    evaluate_beneath_view,
+    execute,
+    find_plan,
+    in_turn_with_others,
+    lock,
+    plan_of_walk,
+    store_if_met_before,
+)
 from .plan import Plan
 
 # A held operand of a write is most often the statement's own temporary, as in `a[1:] += 2 * b`, and is not
@@ -25,17 +34,22 @@ _passed_over: deque[weakref.ref[Node]] = deque(maxlen=16)
 _NOT_COMPUTED_IN_PLACE = frozenset({BUFFER, VIEW, Kind.SCALAR, Kind.CALL})
 
 
+def rebinds(window: Window) -> bool:
+    """Whether a write to the window replaces the cell's whole value, and so can be lazy."""
+    return window.layout.size == window.storage.spec.size and is_contiguous(window.layout) and not window.shared
+
+
 def store(window: Window, value: Node) -> None:
     """Assign `value`, which has the window's shape and dtype."""
-    base, layout = window.base, window.layout
-    if not value.spec.size:
+    base, layout, size = window.base, window.layout, value.spec.size
+    if not size:
         return
     with lock:
         value, whole = private(value), window.storage.spec
         if window.shared:
             with in_turn_with_others(value.device):
-                _run_into(window, value, set())
-        elif value.spec.size == whole.size and is_contiguous(layout):
+                _run_into(window, value)
+        elif size == whole.size and rebinds(window):
             base._node = view(value, whole.layout)
         else:
             if window.storage.form is not whole.stored:
@@ -44,7 +58,7 @@ def store(window: Window, value: Node) -> None:
             if not (_store_in_step(window, value) or (_store_held_operands(value) and _store_in_step(window, value))):
                 evaluate(value)
                 _release_readers(base, layout)
-                _run_into(window, value, set())
+                _run_into(window, value)
 
 
 def _register_readers(storage: Node, value: Node) -> None:
@@ -69,7 +83,7 @@ def _readers(base: Cell) -> tuple[list[Node], bool]:
     block = base._node.data
     readers = block.readers.pending() if block.readers else []
     if readers:
-        readers = list({each: None for each in readers if each.inputs[0] is base._node})
+        readers = [each for each in dict.fromkeys(readers) if each.inputs[0] is base._node]
     return readers, reference_count([base._node]) > 1 + len(readers)
 
 
@@ -78,9 +92,11 @@ def _store_in_step(window: Window, value: Node) -> bool:
     readers, read_whole = _readers(window.base)
     if read_whole or len(readers) > tuning.PENDING_READERS:
         return False
-    aliases = _overlapping(readers, window.layout, value.spec.size // 4) if readers else {}
+    if not readers:
+        return _run_into(window, value)
+    aliases = _overlapping(readers, window.layout, value.spec.size // 4)
     del readers  # or they would count as held
-    return set(aliases.values()) <= {window.layout} and _run_into(window, value, set(aliases))
+    return set(aliases.values()) <= {window.layout} and _run_into(window, value, aliases)
 
 
 def _overlapping(readers: list[Node], layout: Layout, small: int) -> dict[int, Layout]:
@@ -95,38 +111,31 @@ def _overlapping(readers: list[Node], layout: Layout, small: int) -> dict[int, L
     return overlapping
 
 
-def _run_into(window: Window, value: Node, aliases: set[int]) -> bool:
+def _run_into(window: Window, value: Node, aliases: Collection[int] = ()) -> bool:
     """Compute `value` straight into the window, unless one of the views with ids `aliases` would be harmed."""
-    storage, layout = window.storage, window.layout
-    if value.form.kind in _NOT_COMPUTED_IN_PLACE or window.shared:
+    storage, (shape, strides, offset) = window.storage, window.layout
+    if value.form.kind in _NOT_COMPUTED_IN_PLACE or storage.weight >= SHARED_WEIGHT:
         value = copy_of(value)
-    found = _safe_plan(value, _destination(layout.shape, layout.strides, storage.spec.size), aliases)
-    if found is None:
+    nodes, wiring = walk([value])
+    for keep in (True,) if _passed_over and _met_again(nodes) else (False, True):
+        plan = plan_of_walk(nodes, wiring, 1, _destination(shape, strides, storage.spec.size, keep))
+        if not aliases or _spares(plan, nodes, aliases):
+            break
+    else:
         return False
-    plan, nodes = found
     facts.forget(storage)
-    execute(plan, nodes, storage, layout.offset)
+    execute(plan, nodes, storage, offset)
     for at in plan.schedule.passed_over:
         _passed_over.append(weakref.ref(nodes[at]))
     if plan.recomputed:
         store_if_met_before(plan, nodes)
     register(value)
-    shrinking(value, storage.spec.nbytes)
     return True
 
 
 @lru_cache(4096)
-def _destination(shape: Shape, strides: Shape, buffer_size: int) -> Destination:
-    return Destination(Layout(shape, strides), buffer_size, keep=False)
-
-
-def _safe_plan(value: Node, destination: Destination, aliases: set[int]) -> tuple[Plan, list[Node]] | None:
-    plan, nodes = find_plan([value], destination)
-    again = not destination.keep and bool(_passed_over) and _met_again(nodes)
-    if not again and (not aliases or _spares(plan, nodes, aliases)):
-        return plan, nodes
-    del nodes  # or they would count as held
-    return None if destination.keep else _safe_plan(value, destination._replace(keep=True), aliases)
+def _destination(shape: Shape, strides: Shape, buffer_size: int, keep: bool) -> Destination:
+    return Destination(Layout(shape, strides), buffer_size, keep)
 
 
 def _met_again(nodes: list[Node]) -> bool:
@@ -137,7 +146,7 @@ def _met_again(nodes: list[Node]) -> bool:
     return not set(pending).isdisjoint(nodes)
 
 
-def _spares(plan: Plan, nodes: list[Node], aliases: set[int]) -> bool:
+def _spares(plan: Plan, nodes: list[Node], aliases: Collection[int]) -> bool:
     """Whether the plan reads each alias in step with the write, and leaves nothing that would read it later."""
     schedule = plan.schedule
     inside = [at for at, node in enumerate(nodes) if id(node) in aliases]
@@ -153,8 +162,7 @@ def update(base: Cell, routine: Any, inputs: Sequence[Node]) -> None:
     with lock:
         inputs, shared = tuple(map(private, inputs)), window_of(base).shared
         for node in inputs:
-            # A view needs no copy of its own, unless `own` finds that it does.
-            evaluate(node.inputs[0] if node.form.kind is VIEW else node)
+            evaluate_beneath_view(node)  # `own` copies out a view that needs it
         if not shared:
             own(base)
         storage = window_of(base).storage

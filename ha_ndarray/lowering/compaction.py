@@ -3,13 +3,15 @@
 from .. import ops
 from ..dtypes import BOOL, INT64, DType, position_dtype
 from ..engine import facts
+from ..engine.cells import view
 from ..engine.evaluate import evaluate, lock
 from ..engine.recording import Recorder
 from ..engine.transfer import to_numpy
-from ..graph import SHARED_WEIGHT, Node
-from ..layout import contiguous
+from ..graph import SHARED_WEIGHT, VIEW, Node, view_layout
+from ..layout import Layout, contiguous
 from ..routines.nonzero import CountTrue, ListTrue, chunk_count
 from ..routines.scan import Scan
+from ..schedule.lengths import model_length
 from . import nodes
 from .nodes import cast, dual, dual_scalar
 from .ranges import within
@@ -19,26 +21,38 @@ def flat_nonzero(a: Node, dtype: DType = INT64) -> Node:
     """The C-order positions of the non-zero elements."""
     if not a.size:
         return nodes.full((0,), 0, dtype, a.device)
+    count, inputs = _count(a)
+    return within(nodes.call(ListTrue(), inputs, (count,), dtype), 0, a.size - 1)
+
+
+def _count(a: Node) -> tuple[int, list[Node]]:
+    """How many elements of a non-empty array are not zero, and the inputs for listing them."""
     mask, chunks = cast(a, BOOL), chunk_count(a.size, a.device.target)
     ends = nodes.call(CountTrue(), [mask], (chunks,), INT64)
     if chunks > 1:
         ends = nodes.call(Scan(ops.SUM, None), [ends], (chunks,), INT64)
     evaluate(ends)
-    count = int(to_numpy(nodes.last_of(ends)))
-    return within(nodes.call(ListTrue(), [mask, ends], (count,), dtype), 0, a.size - 1)
+    return int(to_numpy(nodes.last_of(ends) if chunks > 1 else ends).item()), [mask, ends]
 
 
 def true_positions(mask: Node, dtype: DType) -> Node:
     """`flat_nonzero` for an index, which is remembered for as long as the mask lasts unchanged."""
+    if not mask.spec.size:
+        return flat_nonzero(mask, dtype)
     with lock:
-        known = facts.true_positions.get(mask)
-        if known is None or known.dtype != dtype or Recorder.current:
-            known = flat_nonzero(mask, dtype)
-            evaluate(known)  # or it would keep the mask alive
-            facts.true_positions.clear()
-            if mask.weight < SHARED_WEIGHT:
-                facts.true_positions[mask] = known
-        return known
+        source, layout = (mask.inputs[0], view_layout(mask)) if mask.form.kind is VIEW else (mask, mask.spec.layout)
+        known = facts.true_positions.get(source)
+        if known and known[0] == layout and known[1].spec.dtype == dtype and not Recorder.current:
+            return known[1]
+        count, inputs = _count(mask)
+        # With room to spare, similar counts share a plan.
+        listed = nodes.call(ListTrue(), inputs, (min(model_length(count), mask.size),), dtype)
+        evaluate(listed)  # or it would keep the mask alive
+        positions = view(listed, Layout((count,), (1,)))
+        facts.true_positions.clear()
+        if source.weight < SHARED_WEIGHT:
+            facts.true_positions[source] = layout, positions
+        return positions
 
 
 def nonzero(a: Node) -> list[Node]:

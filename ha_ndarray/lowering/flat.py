@@ -1,6 +1,8 @@
 """Operations that treat an array as the C-order list of its elements."""
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -8,6 +10,7 @@ import numpy as np
 from .. import ops
 from ..engine import cells
 from ..engine.cells import Window
+from ..engine.evaluate import lock
 from ..graph import Node
 from ..layout import Shape
 from . import nodes, rearranging, selection, views, writes
@@ -30,11 +33,10 @@ def cycled(a: Node, shape: Shape) -> Node:
 def put(window: Window, key: Any, values: Any) -> None:
     """`a.flat[key] = values`, which repeats the values as often as it takes."""
     writes.require_writeable(window)
-    elements = views.reshape(window, -1)
     source = writes.assigned_value(values, window, np.shape(values))
     if source.size:
-        selection.put(elements, key, cycled(source, _selected_shape(elements, key)))
-        write_back(elements, window)
+        with flattened_for_writing(window) as elements:
+            selection.put(elements, key, cycled(source, _selected_shape(elements, key)))
 
 
 def _selected_shape(window: Window, key: Any) -> Shape:
@@ -42,7 +44,11 @@ def _selected_shape(window: Window, key: Any) -> Shape:
     return selected.shape if isinstance(selected, Node) else selected.layout.shape
 
 
-def write_back(elements: Window, window: Window) -> None:
-    """Carry a write to the flattened window over to the window, if flattening took a copy."""
-    if elements.base is not window.base:
-        writes.assign(window, nodes.reshape(read_window(elements), window.layout.shape))
+@contextmanager
+def flattened_for_writing(window: Window) -> Iterator[Window]:
+    """If flattening takes a copy, that is written back, with no other thread's write in between."""
+    with lock:
+        elements = views.reshape(window, -1)
+        yield elements
+        if elements.base is not window.base:
+            writes.assign(window, nodes.reshape(read_window(elements), window.layout.shape))

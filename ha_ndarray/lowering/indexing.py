@@ -10,6 +10,7 @@ from ..graph import Node
 from ..layout import Layout, new_tuple
 from .views import rank_checked
 
+_ARRAY_INDICES = Cell | Node | np.ndarray | list | tuple | range | bool | np.bool_
 INVALID_INDEX = (
     "only integers, slices (`:`), ellipsis (`...`), numpy.newaxis (`None`) and integer or boolean arrays "
     "are valid indices"
@@ -25,7 +26,7 @@ def too_many_indices(ndim: int, count: int) -> IndexError:
 
 
 def is_array_index(item: Any) -> bool:
-    return isinstance(item, Cell | Node | np.ndarray | list | tuple | range | bool | np.bool_)
+    return isinstance(item, _ARRAY_INDICES)
 
 
 def basic(layout: Layout, key: tuple[Any, ...]) -> Layout | None:

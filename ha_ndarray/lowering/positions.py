@@ -10,9 +10,10 @@ from .. import dtypes, ops
 from ..engine import cells
 from ..engine.cells import Cell, Window
 from ..graph import Node
-from ..layout import Layout, Shape, collapsed, permuted, span
+from ..layout import Layout, Shape, collapsed, is_contiguous, permuted, span
 from . import indexing, nodes
 from .compaction import true_positions
+from .masking import Masking
 from .nodes import cast, dual, dual_scalar
 from .operands import read, upload
 from .ranges import integer_range
@@ -21,12 +22,13 @@ from .ranges import integer_range
 class Selection(NamedTuple):
     positions: Node  # in the storage, in the shape of the result
     distinct: bool
+    masking: Masking | None = None
 
 
 def index_array(item: Any, device: Any) -> Node | np.ndarray:
     """An array index as a node or, where its values are on the host, as a NumPy array."""
-    if isinstance(item, Cell | Node):
-        array: Any = read(item) if isinstance(item, Cell) else item
+    array: Any = read(item) if isinstance(item, Cell) else item
+    if type(array) is Node:
         nodes.require_device(device, array.spec)
     else:
         array = np.asarray(item)
@@ -52,16 +54,22 @@ def _scaled(index: Node, stride: int) -> Node:
     return index if stride == 1 else dual_scalar(ops.multiply, index, stride)
 
 
-def _of_mask(mask: Node | np.ndarray, covered: Layout, axis: int, dtype: dtypes.DType, device: Any) -> Node:
-    """The offsets of the elements of `covered` where the mask is true."""
-    require_mask_shape(mask.shape, covered.shape, axis)
-    flat = true_positions(mask, dtype) if isinstance(mask, Node) else upload(np.flatnonzero(mask), device, dtype)
+def _where_true(mask: Node | np.ndarray, covered: Shape, axis: int, dtype: dtypes.DType, device: Any) -> Node:
+    if mask.shape != covered:
+        require_mask_shape(mask.shape, covered, axis)
+    return true_positions(mask, dtype) if isinstance(mask, Node) else upload(np.flatnonzero(mask), device, dtype)
+
+
+def _offsets(flat: Node, covered: Layout) -> Node:
+    """Those of the elements of `covered` at C-order positions."""
+    if is_contiguous(covered):
+        return flat
     shape, strides, _ = collapsed(covered)
     offsets = []
     for extent, stride in zip(shape[:0:-1], strides[:0:-1], strict=True):
         offsets.append(_scaled(dual_scalar(ops.remainder, flat, extent), stride))
         flat = dual_scalar(ops.floor_divide, flat, extent)
-    return _sum([_scaled(flat, strides[0] if strides else 1), *offsets])
+    return _sum([_scaled(flat, strides[0]), *offsets])
 
 
 def require_mask_shape(mask: Shape, covered: Shape, first_axis: int) -> None:
@@ -80,13 +88,14 @@ def _sum(terms: Sequence[Node]) -> Node:
     return total
 
 
-def _is_array(item: Any) -> bool:
-    return isinstance(item, Node | np.ndarray)
+def is_array(item: Any) -> bool:
+    """For an item of a parsed key."""
+    return type(item) in (Node, np.ndarray)
 
 
 def _width(item: Any) -> int:
     """How many axes an item of a key indexes."""
-    if _is_array(item) and item.dtype.kind == "b":
+    if is_array(item) and item.dtype.kind == "b":
         return item.ndim
     return item is not None and item is not Ellipsis
 
@@ -114,9 +123,9 @@ def keep_indexed_axes(layout: Layout, items: list[Any]) -> tuple[Layout, list[tu
     arrays, after, before = [], 0, 0
     for item in items:
         width = ndim - used if item is Ellipsis else _width(item)
-        if _is_array(item):
+        if is_array(item):
             arrays.append((item, after, before))
-        basic += [slice(None)] * width if _is_array(item) else [item]
+        basic += [slice(None)] * width if is_array(item) else [item]
         after, before = after + width + (item is None), before + width
     kept = indexing.basic(layout, tuple(basic))
     assert kept
@@ -125,13 +134,14 @@ def keep_indexed_axes(layout: Layout, items: list[Any]) -> tuple[Layout, list[tu
 
 def _of_every_axis(array: Any, window: Window, dtype: dtypes.DType, device: Any) -> Selection:
     """The usual case, `a[mask]` or a vector's `a[indices]`, where no axes need arranging."""
-    layout, whole = window.layout, window.layout == window.storage.spec.layout
+    layout, masking = window.layout, None
     if is_mask := array.dtype.kind == "b":
-        offsets = _of_mask(array, layout, 0, dtype, device)
+        flat = _where_true(array, layout.shape, 0, dtype, device)
+        offsets, masking = _offsets(flat, layout), Masking(flat, layout) if layout.shape else None
     else:
         offsets = _scaled(bounds_checked(array, 0, layout.shape[0], dtype, device), layout.strides[0])
-    positions = offsets if whole else dual_scalar(ops.add, offsets, layout.offset)
-    return Selection(positions, is_mask or array.size == 1)
+    positions = offsets if layout == window.storage.spec.layout else dual_scalar(ops.add, offsets, layout.offset)
+    return Selection(positions, is_mask or array.size == 1, masking)
 
 
 def select(window: Window, items: list[Any]) -> Selection:
@@ -142,10 +152,14 @@ def select(window: Window, items: list[Any]) -> Selection:
     layout, arrays = keep_indexed_axes(window.layout, items)
     spans = [range(axis, axis + _width(array)) for array, axis, _ in arrays]
     indexed = [axis for axes in spans for axis in axes]
-    indices = [
-        _of_mask(array, permuted(layout, axes), original_axis, dtype, device) if array.dtype.kind == "b" else array
-        for (array, _, original_axis), axes in zip(arrays, spans, strict=True)
-    ]
+    indices, masking = [], None
+    for (array, axis, original_axis), axes in zip(arrays, spans, strict=True):
+        if array.dtype.kind == "b":
+            covered = permuted(layout, axes)
+            flat = _where_true(array, covered.shape, original_axis, dtype, device)
+            array = _offsets(flat, covered)
+            masking = Masking(flat, layout) if len(arrays) == 1 and axes and not axis else None
+        indices.append(array)
     # NumPy does not check the values of an index array that is broadcast against an empty one.
     unused = not all(index.size for index in indices)
     offsets: list[Node] = []
@@ -166,7 +180,7 @@ def select(window: Window, items: list[Any]) -> Selection:
         ) from None
 
     # The arrays' axes stay in place if the arrays are neighbours in the key, and otherwise come first.
-    places = [at for at, item in enumerate(items) if _is_array(item)]
+    places = [at for at, item in enumerate(items) if is_array(item)]
     place = arrays[0][1] if places[-1] - places[0] < len(places) else 0
     rest = permuted(layout, [axis for axis in range(len(layout.shape)) if axis not in indexed])
     trailing = len(rest.shape) - place
@@ -180,4 +194,4 @@ def select(window: Window, items: list[Any]) -> Selection:
         terms.append(cast(cells.view(nodes.iota((high - low,), device), Layout(spread[0], spread[1], -low)), dtype))
         rest = rest._replace(offset=rest.offset + low)
     total = nodes.broadcast_to(dual_scalar(ops.add, _sum(terms), rest.offset), shape)
-    return Selection(total, all(array.dtype.kind == "b" or array.size == 1 for array, _, _ in arrays))
+    return Selection(total, all(array.dtype.kind == "b" or array.size == 1 for array, _, _ in arrays), masking)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
 from .. import dtypes
 from ..engine import facts
-from ..engine.bounds import shrinking
-from ..engine.cells import Cell, Window, private, register
+from ..engine.bounds import register, shrinking
+from ..engine.cells import Cell, Window, private
 from ..engine.evaluate import lock
 from ..engine.recording import NotReplayable, Recorder
 from ..graph import BUFFER, VIEW, Form, Kind, Node, Spec

@@ -10,9 +10,11 @@ from numpy.lib.array_utils import normalize_axis_index
 from .. import dtypes, ops
 from ..engine import cells, storing
 from ..engine.cells import Cell, Window, is_scalar, window_of
+from ..engine.evaluate import evaluate_beneath_view, lock
 from ..graph import Node
 from ..routines.scatter import Scatter
 from . import elementwise, indexing, nodes, positions, views, writes
+from .masking import Masking, unmasked
 from .nodes import cast, dual, dual_scalar
 from .operands import as_node, dtype_of, read_window
 from .ranges import within
@@ -21,9 +23,9 @@ from .ranges import within
 def get(window: Window, key: Any) -> Node | Window:
     key = key if type(key) is tuple else (key,)
     layout = indexing.basic(window.layout, key)
-    if layout is None and _selects_a_view(key, len(window.layout.shape)):
-        return get(window, tuple(operator.index(item) if indexing.is_array_index(item) else item for item in key))
     if layout is None:
+        if _selects_a_view(key, len(window.layout.shape)):
+            return get(window, tuple(operator.index(item) if indexing.is_array_index(item) else item for item in key))
         elements = gather(window, key)
         return elements if elements.shape or not any(item is Ellipsis for item in key) else cells.new_window(elements)
     view = window.with_layout(layout)
@@ -32,16 +34,15 @@ def get(window: Window, key: Any) -> Node | Window:
 
 def _selects_a_view(key: tuple[Any, ...], ndim: int) -> bool:
     """Whether NumPy would give a view: the key's only arrays stand for integer scalars, and it is no one element."""
-    arrays = [item for item in key if indexing.is_array_index(item)]
-    scalars = all(
-        isinstance(item, Cell) and is_scalar(item) and window_of(item).storage.dtype.kind in "iu" for item in arrays
-    )
-    return scalars and (len(key) != ndim or any(item is None or item is ... or type(item) is slice for item in key))
+    for item in filter(indexing.is_array_index, key):
+        if not (isinstance(item, Cell) and is_scalar(item) and window_of(item).storage.dtype.kind in "iu"):
+            return False
+    return len(key) != ndim or any(item is None or item is ... or type(item) is slice for item in key)
 
 
 def gather(window: Window, key: tuple[Any, ...]) -> Node:
     selection = positions.select(window, positions.parse(key, window.storage.device))
-    elements = cells.gather(window.storage, selection.positions)
+    elements = cells.gather(window.storage, selection.positions, selection.masking)
     return nodes.unary(window.part, elements) if window.part else elements
 
 
@@ -56,31 +57,51 @@ def put(window: Window, key: Any, value: Any) -> None:
     writes.require_writeable(window)
     value = np.asarray(value) if isinstance(value, np.generic) else value  # here NumPy casts it unchecked
     items = positions.parse(key, window.storage.device)
-    if _put_under_mask(window, items, value):
+    rank = len(cells.window_of(value).layout.shape) if isinstance(value, Cell) else np.ndim(value)
+    if not rank and _put_under_mask(window, items, value):
         return
     selection = positions.select(window, items)
-    del items  # they may read the array, which would then be copied before it is written
+    if rank > 1 and len(items) == 1 and items[0].dtype.kind == "b" and items[0].shape == window.layout.shape:
+        raise TypeError(f"an assignment through a mask of every axis takes 0 or 1 dimensions, not {rank}")
     values = writes.assigned_value(value, window, selection.positions.shape)
-    if window.part:
-        values = writes.with_part(window, cells.gather(window.storage, selection.positions), values)
-    if values.size:
+    with lock:
+        if not values.size or (selection.masking and _put_unmasked(window, selection.masking, items, values)):
+            return
+        del items  # they may read the array, which would then be copied before it is written
+        if window.part:
+            values = writes.with_part(window, cells.gather(window.storage, selection.positions), values)
         inputs = [nodes.reshape(node, (values.size,)) for node in (selection.positions, values)]
         storing.update(window.base, Scatter(selection.distinct), inputs)
 
 
 def _put_under_mask(window: Window, items: list[Any], value: Any) -> bool:
     """One value for all that a mask selects is a `where`, which needs no count and so no wait."""
-    masks = [item for item in items if isinstance(item, Node | np.ndarray)]
-    shape = cells.window_of(value).layout.shape if isinstance(value, Cell) else np.shape(value)
-    if len(masks) != 1 or masks[0].dtype.kind != "b" or not masks[0].size or shape:
+    masks = list(filter(positions.is_array, items))
+    if len(masks) != 1 or masks[0].dtype.kind != "b" or not masks[0].size:
         return False
     layout, ((mask, axis, original_axis),) = positions.keep_indexed_axes(window.layout, items)
     positions.require_mask_shape(mask.shape, layout.shape[axis : axis + mask.ndim], original_axis)
-    window = window.with_layout(layout)
-    mask = as_node(mask, window.storage.device)
-    mask = nodes.reshape(mask, mask.shape + (1,) * (len(layout.shape) - axis - mask.ndim))
-    writes.write(window, nodes.select(mask, writes.assigned_value(value, window, ()), read_window(window)))
+    _write_where(window.with_layout(layout), mask, axis, writes.assigned_value(value, window, ()))
     return True
+
+
+def _put_unmasked(window: Window, masking: Masking, items: list[Any], values: Node) -> bool:
+    """So are values that come through the same mask. It pays only where the array can be rebound, lazily."""
+    window = window.with_layout(masking.layout)
+    if not storing.rebinds(window):
+        return False
+    (mask,) = filter(positions.is_array, items)
+    if whole := unmasked(values, masking.true_positions, mask.shape):
+        evaluate_beneath_view(window.storage)  # a chain of such writes would pin memory, and compile at length
+        _write_where(window, mask, 0, whole)
+    return bool(whole)
+
+
+def _write_where(window: Window, mask: Any, axis: int, value: Node) -> None:
+    """`mask` covers the axes from `axis` on."""
+    mask = as_node(mask, value.device)
+    trailing = len(window.layout.shape) - axis - mask.ndim
+    writes.write(window, value, nodes.reshape(mask, mask.shape + (1,) * trailing))
 
 
 def take(window: Window, indices: Any, axis: int | None, mode: str = "raise") -> Node:

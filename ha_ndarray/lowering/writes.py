@@ -8,6 +8,7 @@ from .. import ops
 from ..dtypes import BOOL
 from ..engine import cells, storing, transfer
 from ..engine.cells import Cell, Window
+from ..engine.evaluate import lock
 from ..graph import Node, spec_of
 from ..traced import Traced
 from . import elementwise, nodes
@@ -64,11 +65,14 @@ def with_part(window: Window, numbers: Node, part: Node) -> Node:
     return nodes.dual(ops.with_real if window.part is ops.real else ops.with_imag, numbers, part)
 
 
-def write(window: Window, value: Node) -> None:
-    """Store a value that has the window's shape and dtype."""
-    if window.part:
-        value = with_part(window, cells.load(window), value)
-    storing.store(window, value)
+def write(window: Window, value: Node, where: Node | None = None) -> None:
+    """Store a value that has the window's dtype, and its shape or, with a mask, one that broadcasts to that."""
+    with lock:  # what is kept is read and written back, and no other thread's write may come between
+        if where:
+            value = nodes.select(where, value, read_window(window))
+        if window.part:
+            value = with_part(window, cells.view(window.storage, window.layout), value)
+        storing.store(window, value)
 
 
 def write_result(out: Any, result: Node, name: str, casting: Any = "same_kind", where: Any = True) -> None:
@@ -88,9 +92,7 @@ def write_result(out: Any, result: Node, name: str, casting: Any = "same_kind", 
         nodes.require_device(device, result.spec)
         _check_result(result, name, shape, dtype, casting)
         result = nodes.broadcast_to(nodes.cast(result, dtype), shape)
-    if where is not True:
-        result = nodes.select(nodes.broadcast_to(as_mask(where, result.device), shape), result, read_window(window))
-    write(window, result)
+    write(window, result, None if where is True else nodes.broadcast_to(as_mask(where, device), shape))
 
 
 def write_reduced(out: Any, result: Node) -> None:

@@ -15,6 +15,9 @@ SMALL_SOURCE_BYTES = 1 << 12  # pinning less is not worth tracking
 UNCHECKED_BYTES = 8 << 20  # of sources, whose small results may pile up between looks at the pool
 ROOTS_TOGETHER = 32  # results that share a plan
 
+# A masked assignment computes all the elements if they are few, or at most so many times those selected
+UNMASKED_ELEMENTS, UNMASKED_GROWTH = 1 << 18, 8
+
 # Fusion
 KERNEL_VALUES = 400
 KERNEL_DEPTH = 224

@@ -58,6 +58,7 @@ class Program:
         if len(self.names) >= 2:
             steps += [self.compute, self.view, self.write, self.write_overlapping, self.update] * 3
             steps += [self.reduce, self.reduce, self.gather, self.scatter, self.rearrange] * 2 * self.analysis
+            steps += [self.through_mask] * 4 * self.analysis
         self.random.choice(steps)()
 
     def execute(self, line):
@@ -250,6 +251,27 @@ class Program:
                 "xp.add.at({0}, np.s_[{1}], 2)",
             ]
             self.execute(self.random.choice(forms).format(target, key))
+
+    def through_mask(self):
+        """A read or a write through a mask that lasts for several statements."""
+        choose, name = self.random.choice, self.pick()
+        shape, known = self.shape_of(name), self.reference.get("mask")
+        if not shape or not self.reference[name].flags.writeable:
+            return
+        if known is None or known.shape != shape[: known.ndim] or self.random.random() < 0.2:
+            rank = self.random.randint(1, len(shape))
+            axes = tuple(range(rank, len(shape)))
+            self.execute(f"mask = xp.sum({name}, axis={axes}) % 3 != {self.random.randint(0, 3)}")
+        rank = self.reference["mask"].ndim
+        alike = [each for each in self.names if self.shape_of(each)[:rank] == shape[:rank]]
+        first, second = (f"{choose(alike)}{choose(['', '', '[::-1]'])}[mask]" for _ in range(2))
+        kept = choose(self.names[-2:])
+        value = choose([f"{first} * 2", f"{first} - {second}", f"xp.maximum({first}, {kept})", f"{first}[..., None]"])
+        if self.random.random() < 0.3:
+            self.bind(f"{value} + 0", copy=True)
+        else:
+            updates = [f"{name}[mask] = {value}", f"{name}[mask] += {value}", f"{name}[mask] ^= {kept}"]
+            self.execute(choose([*updates * 2, f"mask[mask] = {first} % 2 == 0"]))
 
     def rearrange(self):
         operand = self.viewed(self.pick())
