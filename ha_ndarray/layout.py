@@ -29,6 +29,12 @@ def ceil_div(numerator: int, denominator: int) -> int:
     return -(-numerator // denominator)
 
 
+def rounded_up(count: int, bits: int) -> int:
+    """The least number from `count` up whose digits are zero after the first `bits` binary ones."""
+    step = 1 << max(0, count.bit_length() - bits)
+    return ceil_div(count, step) * step
+
+
 def power_of_two_above(count: int) -> int:
     return 1 << max(count - 1, 0).bit_length()
 

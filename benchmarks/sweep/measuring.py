@@ -59,15 +59,15 @@ def bind(case, library, operands):
     """A function that makes the call and waits for it. The arguments are made beforehand."""
     scope = {name: getattr(operands, name) for name in _operand_names(case.arguments)}
     arguments, options = eval(f"(lambda *a, **k: (a, k))({case.arguments})", scope)
-    if case.name in calls.IN_PLACE:
-        arguments = (arguments[0].copy(), *arguments[1:])
+    changed = arguments[0].copy() if case.name in calls.IN_PLACE else None
+    if changed is not None:
+        arguments = changed, *arguments[1:]
     if case.interface == "method":
         function, arguments = getattr(arguments[0], case.name), arguments[1:]
     else:
         function = calls.find(np if case.interface == "dispatch" else library.namespace, case.name)
-    finish, written = library.finish, case.name in calls.IN_PLACE and (getattr(function, "__self__", None), *arguments)
-    if written:
-        changed = written[case.interface != "method"]
+    finish = library.finish
+    if changed is not None:
         return lambda: (function(*arguments, **options), finish(changed))[1]
     return lambda: finish(function(*arguments, **options))
 
@@ -105,8 +105,7 @@ def measure(case, peer, ours, peer_operands, our_operands):
     mine = bind(case, ours, our_operands)
     got = _samples(ours, mine())
     del result
-    if case.name in calls.IN_PLACE:
-        mine()  # its first call also made a copy, with another program
+    mine()  # the first call also stored its pending operands, with another program
     agrees = all(
         shape == other and (case.name.startswith(calls.UNDETERMINED) or agree(values, wanted))
         for (shape, values), (other, wanted) in zip(got, expected, strict=False)

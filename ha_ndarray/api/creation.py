@@ -197,7 +197,7 @@ def logspace(
     if np.ndim(base):
         start = np.asarray(start) + np.zeros(np.shape(base), bool)
     return _spaced(
-        base ** linspace(start, stop, num, endpoint, False, _stand_in(dtype, device), device=device), dtype, axis
+        base ** linspace(start, stop, num, endpoint, False, _narrower_dtype(dtype, device), device=device), dtype, axis
     )
 
 
@@ -214,7 +214,7 @@ def geomspace(
     first, last = first.astype(working), last.astype(working)
     direction = np.sign(first)
     ends = np.log10(first / direction), np.log10(last / direction)
-    narrow = _stand_in(dtype, device)
+    narrow = _narrower_dtype(dtype, device)
     first, last, direction = (np.asarray(each, narrow) for each in (first, last, direction))
     values = logspace(*ends, num, endpoint, dtype=narrow, device=device) * direction
     position = arange(num, device=device).reshape(num, *(1,) * first.ndim)
@@ -223,7 +223,7 @@ def geomspace(
     return _spaced(wrap(elementwise.where(position == 0, first, values)), dtype, axis)
 
 
-def _stand_in(dtype: Any, device: Any) -> Any:
+def _narrower_dtype(dtype: Any, device: Any) -> Any:
     """The dtype that was asked for, if the device lacks the float64 that NumPy would compute in."""
     narrow = dtype is not None and np.dtype(dtype).kind in "fc" and not discovery.find(device).target.has_float64
     return np.result_type(dtype, np.float32) if narrow else None

@@ -10,20 +10,20 @@ from typing import Any
 
 import numpy as np
 
-from ..layout import ceil_div
+from ..layout import ceil_div, rounded_up
 from ..target import Target
 from .opencl import cl
 from .queue import Queue
 
 _ALIGNMENT = 128
+_SMALLEST = 256
 _POOLED_SHARE = 8  # the pool keeps at most one part in so many of the device's memory
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def size_class(nbytes: int) -> int:
     """`nbytes`, rounded up by at most a sixteenth so that similar sizes share buffers."""
-    step = max(256, 1 << max(0, nbytes.bit_length() - 5))
-    return max(step, ceil_div(nbytes, step) * step)
+    return _SMALLEST * rounded_up(ceil_div(nbytes, _SMALLEST) or 1, 5)
 
 
 class Block:

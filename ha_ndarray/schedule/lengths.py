@@ -5,7 +5,7 @@ every step, and scheduling each would take far longer than running it.
 from dataclasses import replace
 
 from ..graph import BUFFER, VIEW, Form, Kind, form_of, spec_of
-from ..layout import ceil_div
+from ..layout import ceil_div, rounded_up
 from ..tape import Wiring
 from .steps import Launch
 
@@ -14,8 +14,7 @@ _PLAIN_KINDS = frozenset(Kind) - {Kind.REDUCE, Kind.CALL}
 
 
 def model_length(length: int) -> int:
-    step = 1 << max(0, length.bit_length() - _LENGTH_BITS)
-    return ceil_div(length, step) * step
+    return rounded_up(length, _LENGTH_BITS)
 
 
 def lengthened(forms: list[Form], inputs: list[tuple[int, ...]]) -> Wiring | None:
