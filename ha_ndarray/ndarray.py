@@ -384,7 +384,10 @@ class Array(Cell, TakesTraced):
 
     def put(self, indices: Any, values: Any, mode: str = "raise") -> None:
         """Write `values`, repeated as often as it takes, at the indices of the flattened array."""
-        flat.put(window_of(self), selection.bounded_index(indices, self.size, mode, self.device), values)
+        index = selection.bounded_index(indices, self.size, mode, self.device)
+        if index.size and not self.size:
+            raise IndexError("cannot replace elements of an empty array")
+        flat.put(window_of(self), index, values)
 
     def compress(self, condition: Any, axis: int | None = None, out: Any = None) -> "Array":
         """The slices along an axis, or the elements, whose condition holds."""
