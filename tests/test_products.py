@@ -166,6 +166,15 @@ def test_blas_runs_only_on_host_memory(dtype):
         assert_close(product, multiply(a, b), 32)
 
 
+@pytest.mark.parametrize("dtype", ["float64", "complex64"])
+def test_narrow_products_need_no_blas(dtype):
+    a, b = pair((500 * ha.default_device().target.compute_units, 600), (600, 12), dtype)
+    x, y = ha.asarray(a), ha.asarray(b)
+    for multiply in (lambda p, q: p @ q, lambda p, q: q.T @ p.T):
+        assert "blas_matmul" not in steps(multiply(x, y))
+        assert_close(multiply(x, y), multiply(a, b), 32)
+
+
 def test_operators_and_out(device):
     a, b = pair((30, 30), (30, 30))
     x, y = ha.asarray(a), ha.asarray(b)

@@ -102,8 +102,9 @@ def test_lexsort(device):
 
 
 @pytest.mark.parametrize("kth", [0, -1, [1500, 7, 1501, -2]])
-def test_partition(device, kth):
-    a = awkward((2, 3000), "float32")
+@pytest.mark.parametrize("dtype", ["float32", "complex64"])
+def test_partition(device, kth, dtype):
+    a = awkward((2, 3000), dtype)
     want = np.sort(a)
     for got in (ha.partition(a, kth).numpy(), np.take_along_axis(a, ha.argpartition(a, kth).numpy(), -1)):
         np.testing.assert_array_equal(got[:, kth], want[:, kth])

@@ -18,6 +18,7 @@ DTYPES = ("float32", "float64", "int32", "complex64")
 _OPERAND_NAMES = {"xp", "n", "side", "dtype", *vars(Operands)}
 _SECONDS_PER_LIBRARY, _MOST_RUNS = 0.02, 40
 _SECONDS_FOR_ONE_RUN = 0.1  # a longer run varies too little to be worth repeating
+_PAUSE_SECONDS = 0.01
 _LARGEST_FOR_INTERFACES = 1000  # the interfaces differ only by a few microseconds of Python
 
 
@@ -85,7 +86,17 @@ def _samples(library, result):
     return [(part.shape, sample(library, part)) for part in parts if hasattr(part, "shape")]
 
 
+def _wait_until_idle():
+    """BLAS's threads spin for a tenth of a second after a call, which would halve the next library's cores."""
+    for _ in range(200):
+        before = time.process_time()
+        time.sleep(_PAUSE_SECONDS)
+        if time.process_time() - before < _PAUSE_SECONDS / 4:
+            break
+
+
 def _median_seconds(run):
+    _wait_until_idle()
     seconds = [_timed(run)[0]]
     while seconds[0] < _SECONDS_FOR_ONE_RUN and len(seconds) < _MOST_RUNS:
         if len(seconds) >= 3 and sum(seconds) > _SECONDS_PER_LIBRARY:

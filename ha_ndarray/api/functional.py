@@ -9,8 +9,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from ..lowering.operands import device_among, on_host
 from ..ndarray import Array
-from .creation import arange, asarray
-from .joining import stack
+from .creation import arange, asarray, full
 from .matrices import meshgrid
 from .views import expand_dims, moveaxis
 
@@ -28,9 +27,12 @@ def apply_along_axis(func1d: Callable[..., Any], axis: int, arr: Any, *args: Any
     others = vectors.shape[:-1]
     if 0 in others:
         raise ValueError("Cannot apply_along_axis when any iteration dimensions are 0")
-    results = [asarray(func1d(vectors[at], *args, **kwargs), device=a.device) for at in np.ndindex(others)]
-    joined = stack(results, dtype=results[0].dtype, casting="unsafe").reshape(others + results[0].shape)
-    return moveaxis(joined, range(len(others), joined.ndim), range(axis, axis + results[0].ndim))
+    places = np.ndindex(others)
+    first = asarray(func1d(vectors[next(places)], *args, **kwargs), device=a.device)
+    joined = full(others + first.shape, first, first.dtype, device=a.device)
+    for at in places:
+        joined[at] = func1d(vectors[at], *args, **kwargs)
+    return moveaxis(joined, range(len(others), joined.ndim), range(axis, axis + first.ndim))
 
 
 def apply_over_axes(func: Callable[[Array, int], Array], a: Any, axes: Any) -> Array:

@@ -10,7 +10,7 @@ from .. import dtypes, ops
 from ..dtypes import INT64, UINT8
 from ..engine.evaluate import evaluate
 from ..graph import Node
-from ..routines.sort import Argsort, Partition, Sort
+from ..routines.sort import Argsort, Partition, Sort, selects_complex
 from . import nodes, views
 from .nodes import cast, dual, dual_scalar, unary
 from .ranges import within
@@ -80,10 +80,14 @@ def order_of(*keys: Node) -> Node:
     return order
 
 
+def _needs_real_keys(rows: Node, ranks: tuple[int, ...]) -> bool:
+    return rows.dtype.kind == "c" and not selects_complex(ranks, rows.shape[-1], rows.device.target)
+
+
 def _sorted_rows(routine: Sort | Partition, rows: Node) -> Node:
     if rows.shape[-1] <= 1:
         return rows
-    if rows.dtype.kind == "c":
+    if _needs_real_keys(rows, routine.ranks if isinstance(routine, Partition) else ()):
         return pick(rows, order_of(rows))
     return nodes.call(routine, [rows], rows.shape, rows.dtype)
 
@@ -146,8 +150,11 @@ def partition(a: Node, kth: Any, axis: int | None = -1) -> Node:
 
 def argpartition(a: Node, kth: Any, axis: int | None = -1) -> Node:
     a = a if a.ndim else nodes.flattened(a)
-    routine = Argsort(_ranks(kth, a, axis))
-    if a.dtype.kind == "c":
-        return argsort(a, axis)
-    order = _along(axis, lambda rows: nodes.call(routine, [rows], rows.shape, dtypes.position_dtype(rows.shape[-1])), a)
-    return _as_indices(order, axis)
+    ranks = _ranks(kth, a, axis)
+
+    def of_rows(rows: Node) -> Node:
+        if _needs_real_keys(rows, ranks):
+            return order_of(rows)
+        return nodes.call(Argsort(ranks), [rows], rows.shape, dtypes.position_dtype(rows.shape[-1]))
+
+    return _as_indices(_along(axis, of_rows, a), axis)

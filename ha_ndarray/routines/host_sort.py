@@ -52,8 +52,12 @@ def partition(cores: int, ranks: Sequence[int], source: np.ndarray, result: np.n
     _partition_in_place(result, ranks, threads)
 
 
+def is_worth_selecting(ranks: Sequence[int], length: int) -> bool:
+    return length >= SELECTED_ROW and len(ranks) <= SELECTED_RANKS
+
+
 def _partition_in_place(rows: np.ndarray, ranks: Sequence[int], threads: int) -> None:
-    if rows.shape[1] < SELECTED_ROW or len(ranks) > SELECTED_RANKS or not _partitions_quickly(rows):
+    if not (is_worth_selecting(ranks, rows.shape[1]) and _partitions_quickly(rows)):
         _sort_in_place(rows, threads)
     else:
         spread(partial(_select, ranks), np.array_split(rows, min(threads, len(rows))), threads)
@@ -75,6 +79,12 @@ def argsort(cores: int, ranks: Sequence[int] | None, source: np.ndarray, result:
     """
     source, result, threads = _as_rows(source), _as_rows(result), _threads(cores, source)
     length = source.shape[1]
+
+    def select() -> None:
+        spread_along(0, lambda rows, into: np.copyto(into, rows.argpartition(ranks)), (source, result), threads)
+
+    if source.dtype.kind == "c":
+        return select()
     if source.size < PACKED_SIZE or length < PACKED_ROW or source.itemsize == 1:
         spread_along(0, lambda rows, into: np.copyto(into, rows.argsort(kind="stable")), (source, result), threads)
         return
@@ -86,8 +96,7 @@ def argsort(cores: int, ranks: Sequence[int] | None, source: np.ndarray, result:
     position_bits = (length - 1).bit_length()
     excess = (high - low).bit_length() + position_bits - 64
     if excess > 0 and ranks and len(ranks) == 1:  # keys that do not fit would take a whole sort
-        spread_along(0, lambda rows, into: np.copyto(into, rows.argpartition(ranks[0])), (source, result), threads)
-        return
+        return select()
     packed = np.empty(source.shape, np.uint32 if excess <= -32 else np.uint64)
 
     def pack(block: _Block) -> None:
@@ -160,7 +169,7 @@ def _halves(rows: np.ndarray) -> list[np.ndarray]:
 
 
 def _partitions_quickly(values: np.ndarray) -> bool:
-    return _QUICK_PARTITION and values.itemsize >= 4
+    return values.dtype.kind == "c" or (_QUICK_PARTITION and values.itemsize >= 4)
 
 
 def _as_rows(values: np.ndarray) -> np.ndarray:

@@ -5,9 +5,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from ..schedule.steps import Operand
+from ..target import Target
 from . import host_sort
 from .device_sort import DeviceSort
 from .routine import Routine, Workspace
+
+
+def selects_complex(ranks: Sequence[int], length: int, target: Target) -> bool:
+    """Whether a partition takes complex rows as they are, which beats sorting them by three real keys."""
+    return target.host_memory and bool(ranks) and host_sort.is_worth_selecting(ranks, length)
 
 
 @dataclass(frozen=True)
