@@ -82,8 +82,8 @@ def polysub(a1: Any, a2: Any) -> Array:
 
 def polymul(a1: Any, a2: Any) -> Array:
     """The product of two polynomials. This waits for the device, to drop leading zeros."""
-    factors = [each.ravel() for each in as_arrays(a1, a2)]
-    first, second = (trimmed if (trimmed := trim_zeros(each, "f")).size else each[:1] for each in factors)
+    factors = [trim_zeros(each.ravel(), "f") for each in as_arrays(a1, a2)]
+    first, second = (each if each.size else zeros_like(each, shape=1) for each in factors)
     return convolve(first, second)
 
 

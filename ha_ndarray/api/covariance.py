@@ -8,7 +8,7 @@ import numpy as np
 from ..lowering.remembering import remembered
 from ..ndarray import Array
 from .arguments import as_arrays
-from .creation import array, asarray
+from .creation import array, asarray, zeros_like
 from .elementwise import maximum, sqrt
 from .joining import concatenate
 from .statistics import average
@@ -35,6 +35,8 @@ def cov(
         raise ValueError("m and y must have at most 2 dimensions")
     dtype = np.result_type(*[each.dtype for each in given], float) if dtype is None else dtype
     parts = [array(each if rowvar else each.T, dtype, copy=None, ndmin=2) for each in given]
+    if not len(parts[0]):
+        return zeros_like(parts[0], float if parts[0].device.target.has_float64 else dtype, shape=(0, 0))
     rows = concatenate(parts) if y is not None else parts[0]
     frequencies, importances = (_weights(each, rows) for each in (fweights, aweights))
     if fweights is not None and (frequencies != frequencies.round()).any():

@@ -207,9 +207,10 @@ def geomspace(
 ) -> Array:
     """`num` values with a constant ratio between neighbours. The ends are exact."""
     device = device or device_among((start, stop))
-    first, last = np.broadcast_arrays(np.asarray(start), np.asarray(stop))
+    first, last = np.asarray(start), np.asarray(stop)
     if not (first.all() and last.all()):
         raise ValueError("Geometric sequence cannot include zero")
+    first, last = np.broadcast_arrays(first, last)
     working = np.result_type(first, last, 1.0, dtype_or(dtype, float))
     first, last = first.astype(working), last.astype(working)
     direction = np.sign(first)
