@@ -25,7 +25,7 @@ class Kind(Enum):
     DUAL = "dual"  # inputs broadcast; `where` and custom ops may have more than two
     DUAL_SCALAR = "dual_scalar"  # data: the packed scalar; detail: (its dtype, whether it is on the left)
     VIEW = "view"  # data: the offset; detail: the strides
-    GATHER = "gather"  # inputs: a source, and C-order positions in it; data: the mask's, if one chose them
+    GATHER = "gather"  # inputs: a source, and C-order positions in it; data: a `Masking`, if a mask chose them
     REDUCE = "reduce"  # detail: the reduced axes
     CALL = "call"  # op: a routine, which reads whole stored inputs
 

@@ -176,6 +176,16 @@ def test_assigned_values_do_not_pin_their_destinations():
     assert [float(row[0]) for row in rows] == list(range(40))
 
 
+def test_freeing_pinned_memory_does_not_put_off_a_read_of_shared_memory():
+    if not ha.default_device().target.host_memory:
+        pytest.skip("only a CPU shares NumPy's memory")
+    shared, pinning = ha.asarray(np.zeros(100_000), copy=False), []
+    for _ in range(12):
+        large = ha.zeros(1 << 22).eval()
+        assert not ha.explain(shared[:1000] + large[:1000]).kernels
+        pinning.append(large[:1000] * 2)
+
+
 def test_a_deep_chain_of_views():
     x = ha.arange(20_000_000, dtype="int32")
     for _ in range(601):

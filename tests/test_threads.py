@@ -80,6 +80,25 @@ def test_writes_to_the_two_parts_of_complex_numbers_are_both_kept(together):
     together(work)
 
 
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda x, values: ha.add.at(x, [0, 1, 2, 3], values),
+        lambda x, values: ha.put_along_axis(x.reshape(2, 2).T, ha.asarray([0, 2, 1, 3]), values, None),
+        lambda x, values: x.__setitem__(x == 0, values),
+    ],
+)
+def test_an_operand_may_need_another_thread_to_convert(write):
+    class ComputedElsewhere:
+        def __array__(self, dtype=None, copy=None):
+            return pool.submit(lambda: ha.arange(4.0).numpy()).result(timeout=30)
+
+    x = ha.zeros(4)
+    with ThreadPoolExecutor(1) as pool:
+        write(x, ComputedElsewhere())
+    assert x.tolist() == [0, 1, 2, 3]
+
+
 def test_a_program_is_built_once(together):
     before = ha.cache_info().misses
     together(lambda number: assert_same(~ha.arange(9, dtype="uint16") ^ number, ~np.arange(9, dtype="uint16") ^ number))

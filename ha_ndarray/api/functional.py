@@ -31,7 +31,7 @@ def apply_along_axis(func1d: Callable[..., Any], axis: int, arr: Any, *args: Any
     first = asarray(func1d(vectors[next(places)], *args, **kwargs), device=a.device)
     joined = full(others + first.shape, first, first.dtype, device=a.device)
     for at in places:
-        joined[at] = func1d(vectors[at], *args, **kwargs)
+        joined[*at, ...] = asarray(func1d(vectors[at], *args, **kwargs), device=a.device)
     return moveaxis(joined, range(len(others), joined.ndim), range(axis, axis + first.ndim))
 
 

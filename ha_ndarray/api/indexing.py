@@ -1,6 +1,5 @@
 """Indexing functions. An index out of range raises IndexError at the call."""
 
-from contextlib import nullcontext
 from typing import Any
 
 from ..engine.cells import window_of
@@ -22,9 +21,11 @@ def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Array:
 
 def put_along_axis(arr: Array, indices: Any, values: Any, axis: int | None) -> None:
     """Write `values` where `take_along_axis` would read."""
-    whole = window_of(destination(arr, "put_along_axis"))
-    with flat.flattened_for_writing(whole) if axis is None else nullcontext(whole) as window:
-        selection.put(*selection.along_axis(window, indices, axis), values)
+    window = window_of(destination(arr, "put_along_axis"))
+    key = selection.along_axis(window, indices, axis)[1]
+    if axis is None:
+        window, key = flat.unflattened(window, key)
+    selection.put(window, key, values)
 
 
 def put(a: Array, ind: Any, v: Any, mode: str = "raise") -> None:

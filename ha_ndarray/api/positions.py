@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..lowering import selection, views
+from ..lowering.compaction import coordinates_of
 from ..lowering.operands import as_node, as_windows, device_among
 from ..lowering.ranges import integer_range, within
 from ..ndarray import Array, wrap
@@ -73,13 +74,9 @@ def diag_indices_from(arr: Any) -> tuple[Array, ...]:
 def unravel_index(indices: Any, shape: Any, order: str = "C") -> tuple[Array, ...]:
     """The coordinates of flat indices. This waits for the device, to check them."""
     extents = views.as_shape(shape)
-    rest = _checked(as_array(indices), math.prod(extents), "raise")
-    step = -1 if views.check_order(order, "CF") == "C" else 1
-    coordinates = []
-    for extent in extents[::step]:
-        coordinates.append(wrap(within(as_node(rest % extent), 0, extent - 1)))
-        rest = rest // extent
-    return tuple(coordinates[::step])
+    flat = as_node(_checked(as_array(indices), math.prod(extents), "raise"))
+    step = 1 if views.check_order(order, "CF") == "C" else -1
+    return tuple(map(wrap, coordinates_of(flat, extents[::step])[::step]))
 
 
 def ravel_multi_index(multi_index: Any, dims: Any, mode: Any = "raise", order: str = "C") -> Array:

@@ -10,7 +10,7 @@ from .evaluate import evaluate, in_turn_with_others, lock
 from .recording import Recorder, refuse_if_recording
 
 _MUCH = 4  # the factor that counts as far larger
-_RECENT = 4  # small results that may still be part of the expression being built
+_RECENT = 4  # of `_small_results`, which may still be part of the expression being built
 
 
 class WeakNodes:
@@ -133,9 +133,10 @@ def _may_be_pinned(nbytes: int, node: Node) -> None:
 
 
 def _pending_small_results() -> list[Node]:
+    """Without views of shared memory: what reads one must still find that it has to run at once."""
     readers = [reader for readers in list(_readers_of_blocks) for reader in readers.pending()]
     small = [reader for reader in readers if reader.inputs[0].spec.nbytes >= _MUCH * reader.spec.nbytes]
-    return list(dict.fromkeys(small + _small_results.pending()[:-_RECENT]))
+    return [node for node in dict.fromkeys(small + _small_results.pending()[:-_RECENT]) if node.weight < SHARED_WEIGHT]
 
 
 def _sweep() -> None:

@@ -1,5 +1,6 @@
 """Writes. A whole array is rebound, lazily; a part is overwritten at once, after its pending readers are safe."""
 
+import math
 import weakref
 from collections import deque
 from collections.abc import Collection, Sequence
@@ -7,7 +8,7 @@ from contextlib import nullcontext
 from functools import lru_cache
 from typing import Any
 
-from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Kind, Node, form_of
+from ..graph import BUFFER, VIEW, Kind, Node, form_of
 from ..layout import Layout, Shape, is_contiguous, may_overlap
 from ..schedule import tuning
 from ..schedule.partition import Destination
@@ -36,20 +37,21 @@ _NOT_COMPUTED_IN_PLACE = frozenset({BUFFER, VIEW, Kind.SCALAR, Kind.CALL})
 
 def rebinds(window: Window) -> bool:
     """Whether a write to the window replaces the cell's whole value, and so can be lazy."""
-    return window.layout.size == window.storage.spec.size and is_contiguous(window.layout) and not window.shared
+    layout = window.layout
+    return math.prod(layout.shape) == window.storage.spec.size and is_contiguous(layout) and not window.shared
 
 
 def store(window: Window, value: Node) -> None:
     """Assign `value`, which has the window's shape and dtype."""
-    base, layout, size = window.base, window.layout, value.spec.size
-    if not size:
+    base, layout = window.base, window.layout
+    if not value.spec.size:
         return
     with lock:
         value, whole = private(value), window.storage.spec
         if window.shared:
             with in_turn_with_others(value.device):
                 _run_into(window, value)
-        elif size == whole.size and rebinds(window):
+        elif rebinds(window):
             base._node = view(value, whole.layout)
         else:
             if window.storage.form is not whole.stored:
@@ -114,7 +116,7 @@ def _overlapping(readers: list[Node], layout: Layout, small: int) -> dict[int, L
 def _run_into(window: Window, value: Node, aliases: Collection[int] = ()) -> bool:
     """Compute `value` straight into the window, unless one of the views with ids `aliases` would be harmed."""
     storage, (shape, strides, offset) = window.storage, window.layout
-    if value.form.kind in _NOT_COMPUTED_IN_PLACE or storage.weight >= SHARED_WEIGHT:
+    if value.form.kind in _NOT_COMPUTED_IN_PLACE or window.shared:
         value = copy_of(value)
     nodes, wiring = walk([value])
     for keep in (True,) if _passed_over and _met_again(nodes) else (False, True):

@@ -8,7 +8,7 @@ from ..engine.evaluate import evaluate, lock
 from ..engine.recording import Recorder
 from ..engine.transfer import to_numpy
 from ..graph import SHARED_WEIGHT, VIEW, Node, view_layout
-from ..layout import Layout, contiguous
+from ..layout import Layout, Shape, contiguous
 from ..routines.nonzero import CountTrue, ListTrue, chunk_count
 from ..routines.scan import Scan
 from ..schedule.lengths import model_length
@@ -61,9 +61,13 @@ def nonzero(a: Node) -> list[Node]:
         raise ValueError("Calling nonzero on 0d arrays is not allowed. Use np.atleast_1d(scalar).nonzero() instead.")
     if a.ndim == 1:
         return [flat_nonzero(a)]
-    flat = flat_nonzero(a, position_dtype(a.size))
+    return coordinates_of(flat_nonzero(a, position_dtype(a.size)), a.shape)
+
+
+def coordinates_of(flat: Node, shape: Shape) -> list[Node]:
+    """For each axis, the coordinates of C-order positions that are in range."""
     coordinates = []
-    for extent, stride in zip(a.shape, contiguous(a.shape).strides, strict=True):
+    for extent, stride in zip(shape, contiguous(shape).strides, strict=True):
         coordinate = flat if stride == 1 else dual_scalar(ops.floor_divide, flat, stride)
         flat = dual(ops.subtract, flat, dual_scalar(ops.multiply, coordinate, stride))
         coordinates.append(within(cast(coordinate, INT64), 0, extent - 1))

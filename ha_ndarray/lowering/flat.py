@@ -1,8 +1,6 @@
 """Operations that treat an array as the C-order list of its elements."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -10,10 +8,10 @@ import numpy as np
 from .. import ops
 from ..engine import cells
 from ..engine.cells import Window
-from ..engine.evaluate import lock
 from ..graph import Node
-from ..layout import Shape
-from . import nodes, rearranging, selection, views, writes
+from ..layout import Shape, reshaped
+from . import nodes, rearranging, selection, writes
+from .compaction import coordinates_of
 from .operands import read_window
 
 
@@ -35,8 +33,8 @@ def put(window: Window, key: Any, values: Any) -> None:
     writes.require_writeable(window)
     source = writes.assigned_value(values, window, np.shape(values))
     if source.size:
-        with flattened_for_writing(window) as elements:
-            selection.put(elements, key, cycled(source, _selected_shape(elements, key)))
+        window, key = unflattened(window, key)
+        selection.put(window, key, cycled(source, _selected_shape(window, key)))
 
 
 def _selected_shape(window: Window, key: Any) -> Shape:
@@ -44,11 +42,12 @@ def _selected_shape(window: Window, key: Any) -> Shape:
     return selected.shape if isinstance(selected, Node) else selected.layout.shape
 
 
-@contextmanager
-def flattened_for_writing(window: Window) -> Iterator[Window]:
-    """If flattening takes a copy, that is written back, with no other thread's write in between."""
-    with lock:
-        elements = views.reshape(window, -1)
-        yield elements
-        if elements.base is not window.base:
-            writes.assign(window, nodes.reshape(read_window(elements), window.layout.shape))
+def unflattened(window: Window, key: Any) -> tuple[Window, Any]:
+    """The window and the key that write to `window.flat[key]`: coordinates, where flattening would take a copy."""
+    size = (window.layout.size,)
+    if layout := reshaped(window.layout, size):
+        return window.with_layout(layout), key
+    chosen = selection.get(cells.new_window(nodes.iota(size, window.storage.device)), key)
+    return window, tuple(
+        coordinates_of(chosen if isinstance(chosen, Node) else read_window(chosen), window.layout.shape)
+    )

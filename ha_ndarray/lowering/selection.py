@@ -86,7 +86,7 @@ def _put_under_mask(window: Window, items: list[Any], value: Any) -> bool:
 
 
 def _put_unmasked(window: Window, masking: Masking, items: list[Any], values: Node) -> bool:
-    """So are values that come through the same mask. It pays only where the array can be rebound, lazily."""
+    """Write values that came through the same mask as a `where`. That pays only if the cell is rebound, lazily."""
     window = window.with_layout(masking.layout)
     if not storing.rebinds(window):
         return False

@@ -8,7 +8,6 @@ import numpy as np
 from .. import dtypes, ops
 from ..dtypes import BOOL, DType
 from ..engine.cells import Cell, window_of
-from ..engine.evaluate import lock
 from ..graph import Node
 from ..ops import Op, Reduction
 from . import nodes, reductions, scans, ufuncs, views
@@ -59,8 +58,7 @@ def at(results: Sequence[Op], array: Any, indices: Any, b: Any = None, /) -> lis
             "second operand provided when ufunc is unary" if operands else "second operand needed for ufunc"
         )
     if isinstance(array, Cell):
-        with lock:  # it may write back elements that it does not change
-            apply_at(op, window_of(array), indices, *operands)
+        apply_at(op, window_of(array), indices, *operands)
     elif isinstance(array, np.ndarray) and hasattr(np, op.name):
         key = tuple(map(on_host, indices)) if type(indices) is tuple else on_host(indices)
         getattr(np, op.name).at(array, key, *map(on_host, operands))

@@ -8,6 +8,7 @@ from .. import dtypes, ops
 from ..dtypes import INT32, INT64, DType
 from ..engine import cells, storing
 from ..engine.cells import Window
+from ..engine.evaluate import lock
 from ..graph import Node
 from ..layout import contiguous
 from ..ops import Op, Reduction
@@ -35,9 +36,11 @@ def apply_at(op: Op, window: Window, key: Any, *operands: Any) -> None:
         result = apply(op, read_window(part), *[nodes.broadcast_to(each, layout.shape) for each in values])
         writes.write(part, astype(result, dtype))
     elif window.part:
-        copy = cells.new_window(read_window(window))
-        apply_at(op, copy, key, *values)
-        writes.write(window, read_window(copy))
+        key = tuple(positions.parse(key, device))
+        with lock:  # every element is written back
+            copy = cells.new_window(read_window(window))
+            apply_at(op, copy, key, *values)
+            writes.write(window, read_window(copy))
     else:
         selection = _select(window, positions.parse(key, device))
         loop = op.rule(dtype, *[each.dtype for each in values])
@@ -102,7 +105,8 @@ def _apply_tallied(op: Op, loop: tuple[DType, ...], window: Window, places: Node
         # Where nothing was added, subtracting zero keeps a -0.0 that adding it would lose.
         op, totals = ops.subtract, dual_scalar(ops.subtract, totals, 0, scalar_first=True)
     whole = window.with_layout(contiguous(shape))
-    writes.write(whole, cast(dual(op, cast(read_window(whole), working), nodes.reshape(totals, shape)), dtype))
+    with lock:  # every element is written back
+        writes.write(whole, cast(dual(op, cast(read_window(whole), working), nodes.reshape(totals, shape)), dtype))
     return True
 
 
