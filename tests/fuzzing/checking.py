@@ -63,6 +63,8 @@ def execute(statement, namespace):
     except Exception as error:
         return error
     result = namespace.get(statement.result)
+    if np.isscalar(result) and (out := re.search(r"out=(a\d+)", statement.text)):
+        result = namespace[statement.result] = namespace[out[1]]  # a scalar's methods forget to return their `out`
     if statement.function and isinstance(result, np.ndarray) and not re.search("'F'|fortran", statement.text):
         operands = [namespace[name] for name in statement.variables[1:]]
         if result.flags.writeable and not any(x is result or np.may_share_memory(result, x) for x in operands):
@@ -89,6 +91,8 @@ class Comparison:
         for name in self.unsettled.keys() & statement.variables:
             self.settle(name)
         expected = execute(statement, self.reference)
+        if isinstance(expected, MemoryError) or "expected to work in the future" in str(expected):
+            return
         try:
             self.run_ours(statement)
         except Exception as error:
