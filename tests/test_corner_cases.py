@@ -31,6 +31,7 @@ CASES = """
 2; xp.squeeze(a0, 0)
 2; xp.unique_inverse(a0)
 [True, False]; xp.angle(a0)
+nan; xp.isscalar(xp.nan_to_num(a0, copy=False))
 [[1, 2], [0, 3]]; xp.apply_along_axis(lambda v: np.uint8(1) if v[0] else 300, 1, a0)
 [[1, 2], [0, 3]]; xp.apply_along_axis(lambda v: 1.0 if v[0] else v[1:], 1, a0)
 [[1, 2, 3], [4, 5, 6]]; xp.put(a0.T, [4, -1, 4], [7, 8, 9])

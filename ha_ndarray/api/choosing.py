@@ -123,4 +123,4 @@ def nan_to_num(x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, ne
     if isinstance(x, np.ndarray):
         writes.write_result(x, result, "nan_to_num")
     values[...] = wrap(result)
-    return values
+    return values if values.ndim else values[()]

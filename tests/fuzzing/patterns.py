@@ -179,7 +179,7 @@ _TABLES = [
     apply_along_axis: xp.flip, arr={{x(1, 2, 3)}}, axis={{axis}}
     apply_over_axes: xp.any, {{x(1, 2, 3)}}, {{axis}}
     vectorize: =xp.vectorize(lambda a, b: a if a > b else b, otypes=[complex])({{x(family="finite")}}, 1)
-    array_repr: =xp.array_repr({{x(family="moderate")}} | precision=3)[1:]
+    array_repr: =xp.array_repr({{x(1, 3, family="moderate")}} | precision=3)[1:]
     array2string array_str: {{x(1, 3, family="moderate")}} | precision=3
     str: =str({{x}})
     repr: =repr({{x(1, 2, 3)}})[1:]
