@@ -73,6 +73,13 @@ def position_dtype(count: int) -> DType:
     return INT32 if count < 2**31 else INT64
 
 
+def as_element(number: Any, dtype: DType) -> np.ndarray:
+    """`number` as an assignment converts it. Unlike a cast, that refuses a float that the integers cannot hold."""
+    element = np.empty((), dtype)
+    element[()] = number
+    return element
+
+
 def pack(value: Any, dtype: DType) -> bytes:
     """`value`, converted as NumPy would, as a kernel argument."""
     if type(value) in (int, float) and dtype.kind in "iuf" and dtype != FLOAT16:

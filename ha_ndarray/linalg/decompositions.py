@@ -159,7 +159,7 @@ def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = _UNS
     a = as_array(a)
     matrices = wrap(as_matrices(a))
     if not matrices.size:
-        return zeros(matrices.mT.shape, a.dtype, device=matrices.device)
+        return zeros(matrices.mT.shape, (a if 0 in a.shape[-2:] else matrices).dtype, device=matrices.device)
     u, values, vh = _any_svd(matrices.conj(), bool(hermitian))
     inverted = where(values > _cutoff(matrices, values, rcond), 1 / values, 0)
     return vh.mT @ (inverted[..., None] * u.mT)

@@ -52,6 +52,8 @@ def fold(
     """Reduce in the dtype of `a`."""
     axes = reduced_axes(axis, a.ndim)
     shape = kept_shape(a.shape, axes, bool(keepdims))
+    if type(initial) in nodes.SCALAR_TYPES:
+        initial = dtypes.as_element(initial, a.dtype)
     neutral = _IDENTITIES.get(reduction, initial)
     if where is not True:
         if neutral is None:

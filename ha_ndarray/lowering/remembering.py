@@ -118,6 +118,10 @@ def _graph_of(function: Any, key: tuple[Any, ...], names: tuple[str, ...], defau
         return None
     if not isinstance(result, Cell) or result._node in (None, *given) or any(result is each for each in values):
         return None
+    afterwards: list[Node] = []
+    _describe(tuple(values), afterwards)
+    if afterwards != given:  # it wrote to an argument
+        return None
     root = cast(Node, result._node)
     built = [node for node in inputs_first([root]) if node not in given]
     if any(node.form.kind is BUFFER for node in built):

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .. import ops
-from ..dtypes import BOOL
+from ..dtypes import BOOL, as_element
 from ..engine import cells, storing, transfer
 from ..engine.cells import Cell, Window
 from ..engine.evaluate import lock
@@ -36,9 +36,7 @@ def assigned_value(value: Any, window: Window, shape: tuple[int, ...]) -> Node:
     if type(value) is Traced and np.can_cast(type(value.value), dtype, "same_kind"):
         return nodes.full(shape, value, dtype, device)
     if type(value) in nodes.SCALAR_TYPES:
-        converted = np.empty((), dtype)
-        converted[()] = value
-        return nodes.full(shape, converted, dtype, device)
+        return nodes.full(shape, as_element(value, dtype), dtype, device)
     if type(value) is not Node:
         value = upload(value if isinstance(value, np.ndarray) else np.array(value, dtype), device, dtype)
     nodes.require_device(device, value.spec)
