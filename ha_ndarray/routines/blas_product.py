@@ -17,9 +17,7 @@ _DTYPES = (dtypes.FLOAT32, dtypes.FLOAT64, dtypes.COMPLEX64, dtypes.COMPLEX128)
 _FEWEST_ELEMENTS = 1 << 17  # in the larger of two matrices; less does not repay waiting for the queue
 _SMALL_SIDE = 8  # a narrower matrix times a vector is as quick as a fused sum
 _SHORT_SIDE = 16  # a narrower result leaves our kernel's registers empty
-_NARROW_SIDE = 64  # up to here, BLAS's packing of the larger matrix costs more than that
-_FEW_COLUMNS = 4
-_TILES_PER_CORE = 2
+_NARROW_SIDE, _FEW_COLUMNS, _TILES_PER_CORE = 64, 4, 2
 _LARGE_SIDE = 128  # for a smaller result, our kernel cuts the sum up among the cores
 _LONGEST_OWN_SUM = 512  # up to here our kernel is as quick, and it takes its consumers along
 
@@ -36,16 +34,19 @@ def suits_blas(a: Layout, b: Layout, dtype: DType, target: Target) -> bool:
         return min(longer, depth) >= _SMALL_SIDE
     if longer < _LARGE_SIDE or depth < _SHORT_SIDE:
         return False
-    if (
-        shorter <= _NARROW_SIDE
-        and columns > _FEW_COLUMNS
-        and _fills_cores(Extents(1, rows, columns, depth), dtype, target)
-    ):
+    if _is_narrow(Extents(1, rows, columns, depth), dtype, target):
         return False
     return shorter < _SHORT_SIDE or depth > _LONGEST_OWN_SUM or a.strides[-1] != 1
 
 
-def _fills_cores(extents: Extents, dtype: DType, target: Target) -> bool:
+def _is_narrow(extents: Extents, dtype: DType, target: Target) -> bool:
+    """Whether BLAS would spend most of its time packing, and our tiles fill the cores. In complex64 it still wins."""
+    if (
+        min(extents.rows, extents.columns) > _NARROW_SIDE
+        or extents.columns <= _FEW_COLUMNS
+        or dtype == dtypes.COMPLEX64
+    ):
+        return False
     return choose_tiling(extents, dtype, target).tiles(extents) > _TILES_PER_CORE * target.compute_units
 
 
