@@ -166,7 +166,7 @@ def test_blas_runs_only_on_host_memory(dtype):
         assert_close(product, multiply(a, b), 32)
 
 
-@pytest.mark.parametrize("dtype", ["float32", "complex128"])
+@pytest.mark.parametrize("dtype", ["float64", "complex128"])
 def test_narrow_products_need_no_blas(dtype):
     a, b = pair((500 * ha.default_device().target.compute_units, 600), (600, 12), dtype)
     x, y = ha.asarray(a), ha.asarray(b)

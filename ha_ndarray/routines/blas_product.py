@@ -34,18 +34,15 @@ def suits_blas(a: Layout, b: Layout, dtype: DType, target: Target) -> bool:
         return min(longer, depth) >= _SMALL_SIDE
     if longer < _LARGE_SIDE or depth < _SHORT_SIDE:
         return False
-    if _is_narrow(Extents(1, rows, columns, depth), dtype, target):
+    slow_here = dtype == dtypes.COMPLEX64 or (dtype == dtypes.FLOAT32 and a.strides[-1] != 1)
+    if not slow_here and _is_narrow(Extents(1, rows, columns, depth), dtype, target):
         return False
     return shorter < _SHORT_SIDE or depth > _LONGEST_OWN_SUM or a.strides[-1] != 1
 
 
 def _is_narrow(extents: Extents, dtype: DType, target: Target) -> bool:
-    """Whether BLAS would spend most of its time packing, and our tiles fill the cores. In complex64 it still wins."""
-    if (
-        min(extents.rows, extents.columns) > _NARROW_SIDE
-        or extents.columns <= _FEW_COLUMNS
-        or dtype == dtypes.COMPLEX64
-    ):
+    """Whether BLAS would spend most of its time packing, and our tiles fill the cores."""
+    if min(extents.rows, extents.columns) > _NARROW_SIDE or extents.columns <= _FEW_COLUMNS:
         return False
     return choose_tiling(extents, dtype, target).tiles(extents) > _TILES_PER_CORE * target.compute_units
 
