@@ -1,7 +1,7 @@
 """Whole programs in plain NumPy, with no `eval` and no decorator.
 
 Those in `tuned` guided the tuning. Those in `held_out` were first run after it; docs/performance.md gives those
-figures too, as `schedule/lengths.py` was then written for `projectile_ranges`.
+figures too, as two of them have guided it since.
 """
 
 import json
