@@ -294,6 +294,7 @@ def check_jitted(seed):
     for _ in range(5):
         program.step()
     prologue, parameters = list(program.succeeded), ", ".join(program.names)
+    program.reference.pop("mask", None)  # it is no parameter, so the function makes its own
     for _ in range(10):
         program.step()
     lines = [*program.succeeded[len(prologue) :], f"return [{', '.join(program.names)}]"]
