@@ -235,3 +235,13 @@ def test_more_than_2_to_the_31_elements():
     big = ha.broadcast_to(row, (32771, 65536))
     assert int(ha.count_nonzero(big)) == 32771 * 65535
     assert_same(big[-1, -3:], row[-3:])
+
+
+def test_a_strided_sum_around_a_whole_reduction(device):
+    def nested(xp):
+        cube, row = xp.asarray(sample((12, 12, 12), "int64")), xp.asarray(sample(70, "int64"))
+        limit = xp.array(xp.where(row > 0, row * 3, row).argmax())
+        chosen = xp.where(cube.T > limit.reshape(1, 1), cube.T * 3, limit.reshape(1, 1))
+        return xp.array(chosen.transpose(2, 0, 1).reshape(36, 48).sum(axis=0).tolist())
+
+    assert_same(nested(ha), nested(np))

@@ -240,12 +240,15 @@ class _Partition:
                 }
             else:
                 return self._call(call, stored, result) | self._kernel(group, inputs, result, None)
-        except TooLarge:
+        except (TooLarge, MustStore) as objection:
+            if isinstance(objection, MustStore) and not (self.required | self.buffers).issuperset(objection.nodes):
+                raise
+            # To store what is stored already would change nothing, and the attempts would never end.
             raise self._cut(group, inputs) from None
         return {output.node for scope in grid.walk() for output in scope.outputs} - {DESTINATION} | set(group)
 
     def _cut(self, group: list[int], stored: set[int]) -> MustStore:
-        """Halve an oversized kernel: part its results, or else store the node in its middle."""
+        """Halve a kernel: part its results, or else store the node in its middle."""
         graph = self.graph
         leaders = [node for node in group if node not in graph.partner]
         if len(leaders) > 1:
