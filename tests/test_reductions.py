@@ -241,7 +241,7 @@ def test_a_strided_sum_around_a_whole_reduction(device):
     def nested(xp):
         cube, row = xp.asarray(sample((12, 12, 12), "int64")), xp.asarray(sample(70, "int64"))
         limit = xp.array(xp.where(row > 0, row * 3, row).argmax())
-        chosen = xp.where(cube.T > limit.reshape(1, 1), cube.T * 3, limit.reshape(1, 1))
+        chosen = xp.where(limit.reshape(1, 1) < cube.T, cube.T * 3, limit.reshape(1, 1))
         return xp.array(chosen.transpose(2, 0, 1).reshape(36, 48).sum(axis=0).tolist())
 
     assert_same(nested(ha), nested(np))
