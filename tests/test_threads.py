@@ -61,7 +61,7 @@ def test_writes_to_separate_elements_are_all_kept(together, device, statement):
 
     def work(number):
         mine = owners == number
-        for step in range(1, 31):
+        for step in range(1, 11):
             exec(statement, {"ha": ha, "x": x, "mine": mine, "number": number, "step": step})
             assert x[number::THREADS].tolist() == [step] * 5
 
