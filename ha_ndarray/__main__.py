@@ -8,7 +8,7 @@ import numpy as np
 
 import ha_ndarray as ha
 
-from .runtime.discovery import why_none
+from .runtime.discovery import INSTALL_CPU, why_none
 
 _SECONDS_ALLOWED = 120
 
@@ -57,6 +57,8 @@ def main() -> int:
         failure = failure_of(device.number)
         print(f"   self-test failed: {failure}" if failure else "   self-test passed")
         failed |= failure is not None
+    if not any(device.target.has_float64 for device in ha.devices()):
+        print(f"No device has float64, which is NumPy's default. Install a CPU runtime. {INSTALL_CPU}.")
     return int(failed)
 
 

@@ -46,7 +46,11 @@ class Spec:
         if min(shape, default=0) < 0:
             raise ValueError(f"negative dimensions are not allowed, found shape {shape}")
         if dtypes.needs_float64(dtype) and not device.target.has_float64:
-            raise TypeError(f"{device.name} has no float64, so it cannot compute in {dtype}; use single precision")
+            raise TypeError(
+                f"{device.name} has no float64, so it cannot compute in {dtype}. Either ask for single precision, as "
+                "with dtype='float32', or use a device that has float64: set HA_DEVICE=cpu, or call "
+                "ha.set_default_device('cpu')"
+            )
         self.shape = shape
         self.dtype = dtypes.normalize(dtype)
         self.device: Any = device

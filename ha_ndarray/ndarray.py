@@ -15,7 +15,7 @@ from .dtypes import BOOL, DType
 from .engine import cells, sharing
 from .engine.cells import Cell, Window, is_scalar, viewable, window_of
 from .engine.evaluate import evaluate
-from .engine.transfer import to_numpy
+from .engine.transfer import to_numpy, unplaced
 from .graph import SHARED_WEIGHT, Node
 from .layout import Layout, Shape, is_contiguous
 from .lowering import (
@@ -24,6 +24,7 @@ from .lowering import (
     contraction,
     creation,
     dispatch,
+    dlpack,
     elementwise,
     flat,
     gufuncs,
@@ -47,6 +48,7 @@ from .lowering.remembering import remembered
 from .ops import Op
 from .runtime import discovery
 from .runtime.device import Device
+from .runtime.opencl import DeviceError
 from .traced import TakesTraced
 
 _new = object.__new__
@@ -287,7 +289,8 @@ class Array(Cell, TakesTraced):
             values = sharing.lend_to_numpy(window_of(self)) if copy is False else self.numpy()
         except ValueError as error:
             raise BufferError(str(error)) from None
-        return values.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device, copy=copy)
+        capsule = values.__dlpack__(stream=stream, max_version=max_version, dl_device=dl_device, copy=False)
+        return capsule if copy is False else dlpack.marked_as_copy(capsule)
 
     def __dlpack_device__(self) -> tuple[int, int]:
         """The host, which is where `__dlpack__` puts the values from any device."""
@@ -748,4 +751,8 @@ def deliver_position(result: Node, out: Any) -> Array:
 
 
 def _unpickle(values: np.ndarray) -> Array:
-    return wrap_new(upload(values, None))
+    try:
+        return wrap_new(upload(values, None))
+    except DeviceError as error:
+        # Raised here, it would kill a pool's worker and leave its caller waiting. Raised in the task, it is passed on.
+        return wrap_new(unplaced(values, discovery.find(None), error))

@@ -1,6 +1,7 @@
 """Runs scripts in processes of their own."""
 
 import os
+import platform
 import subprocess
 import sys
 
@@ -12,6 +13,9 @@ from ha_ndarray.runtime import pocl
 COMPUTE = "import ha_ndarray as ha; assert (ha.arange(5) * 3).tolist() == [0, 3, 6, 9, 12]\n"
 
 on_pocl = pytest.mark.skipif(not pocl.is_pocl(ha.default_device().cl_device), reason="needs PoCL")
+on_x86_pocl = pytest.mark.skipif(
+    not pocl.is_pocl(ha.default_device().cl_device) or platform.machine() != "x86_64", reason="needs PoCL on x86"
+)
 on_pocl_alone = pytest.mark.skipif(
     not all(pocl.is_pocl(each.cl_device) for each in ha.devices()), reason="needs PoCL alone"
 )

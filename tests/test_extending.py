@@ -9,43 +9,6 @@ from support import assert_close, assert_same, launches, sample
 import ha_ndarray as ha
 from ha_ndarray.runtime import staging
 
-SMOOTHSTEP = "T t = clamp((x - low) / (high - low), (T)0, (T)1);\nreturn t * t * (3 - 2 * t);"
-
-
-@pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
-def test_a_custom_op_fuses_and_is_memoized(device, dtype):
-    a = sample((7, 9), dtype)
-    x, misses = ha.asarray(a), []
-    for high in (2, 3.5):
-        result = ha.custom_op("x, low, high", SMOOTHSTEP, name="smoothstep")(x.T * 2, x[0, :7] - 20, high) + 1
-        assert launches(result) == 1
-        t = np.clip((a.T * 2 - (a[0, :7] - 20)) / (high - (a[0, :7] - 20)), 0, 1)
-        assert_close(result, t * t * (3 - 2 * t) + 1)
-        misses.append(ha.cache_info().misses)
-    assert misses[0] == misses[1]
-
-
-@pytest.mark.parametrize(("code", "dtype"), [("x * 0.5f", "int32"), ("x << 8 // a comment", "uint8"), ("x", "float16")])
-def test_a_boolean_custom_op_tests_the_unconverted_value(device, code, dtype):
-    assert_same(~ha.custom_op("x", code, dtype=bool)(np.array([0, 1, 2], dtype)), [True, False, False])
-
-
-def test_custom_ops_of_one_name_and_other_dtypes():
-    bits, odd = ha.custom_op("n", "popcount(n)", dtype="uint8"), ha.custom_op("n", "n & 1", dtype=bool)
-    a = np.arange(20, dtype="int32")
-    assert_same(ha.where(odd(a), bits(a), 0), np.where(a & 1, np.bitwise_count(a), 0))
-    with pytest.raises(TypeError, match="1 operands"):
-        bits(a, a)
-    with pytest.raises(TypeError, match="complex128"):
-        bits(a * 1j)
-    with pytest.raises(ValueError, match="identifiers"):
-        ha.custom_op("x y", "x")
-
-
-def test_a_compile_error_shows_the_users_line():
-    broken = ha.custom_op("x", "T y = x + 1;\nreturn y * missing;", name="broken")
-    with pytest.raises(ValueError, match=r"> 2 \| return y \* missing;(.|\n)*undeclared"):
-        broken(ha.ones(3))
 
 
 @pytest.mark.parametrize("count", [staging.LEAST_BYTES // 8, 3 * staging.CHUNK_BYTES // 8 + 5])

@@ -73,6 +73,7 @@ class _Writer:
         self.gap = gap  # elements between a thread's lanes, if not one
         self.kernel = kernel
         self.library = library
+        self.count = "live" if gap else "1"  # of the lanes that hold elements, in the loop being written
 
     def grid(self) -> str:
         kernel, loop = self.kernel, self.kernel.grid
@@ -102,7 +103,10 @@ class _Writer:
         )
 
     def body(self, loop: Loop) -> str:
-        return "\n".join([*self._prefetches(loop), *map(self._statement, loop.body)])
+        outside, self.count = self.count, "count" if loop.has_lanes else self.count
+        lines = [*self._prefetches(loop), *map(self._statement, loop.body)]
+        self.count = outside
+        return "\n".join(lines)
 
     def _statement(self, item: Value | Store | Loop) -> str:
         if isinstance(item, Value):
@@ -219,6 +223,10 @@ class _Writer:
             names[1] = f"p.{names[1]}"
         else:
             function = nodes.operation(self.library, value.op, dtypes, value.dtype)
+            if value.op.source:
+                # The user's code may trap or loop for ever on values that are in no array.
+                real = ", ".join(self._call("first_in_padding", dtypes[0], name, self.count) for name in names)
+                return f"{self.count} > 0 ? {function}({real}) : {self._call('zero', value.dtype)}"
         return f"{function}({', '.join(names)})"
 
     def _load(self, value: Value, dtype: DType) -> str:

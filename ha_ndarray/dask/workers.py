@@ -5,13 +5,15 @@ import logging
 import os
 import socket
 from contextlib import ExitStack, suppress
+from operator import attrgetter
 from pathlib import Path
 
 import locket  # type: ignore[import-untyped]
 from distributed import Worker, WorkerPlugin
 
-from ..runtime import discovery, pocl
+from ..runtime import discovery
 from ..runtime.device import Device
+from ..runtime.pocl import startup
 from .chunks import register_chunks
 
 # A worker spills at 70% of its limit and pauses at 80%, and idle buffers are memory that it cannot spill.
@@ -31,7 +33,7 @@ class DevicePlugin(WorkerPlugin):
         self._held = ExitStack()
         if worker.address.startswith("inproc:"):
             return  # it is a few threads of the user's process, whose device is the user's to choose
-        with pocl.threads_limited_to(worker.state.nthreads):
+        with startup.threads_limited_to(worker.state.nthreads):
             candidates = _interchangeable_devices()
         device = candidates[self._claim_place(Path(worker.local_directory).parent) % len(candidates)]
         discovery.set_default_device(device)
@@ -52,9 +54,10 @@ class DevicePlugin(WorkerPlugin):
 
 
 def _interchangeable_devices() -> list[Device]:
-    """The best device that `HA_DEVICE` allows, and the others of its kind and runtime."""
+    """The best device that `HA_DEVICE` allows, and the others of its kind, runtime and precision."""
     allowed = discovery.matching(os.environ.get("HA_DEVICE", ""))
-    return [device for device in allowed if (device.kind, device.runtime) == (allowed[0].kind, allowed[0].runtime)]
+    traits = attrgetter("kind", "runtime", "target.has_float64")
+    return [device for device in allowed if traits(device) == traits(allowed[0])]
 
 
 def _fit_into(worker: Worker, device: Device) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any
 
+from ..codegen.divisions import guarded
 from ..dtypes import DType
 from ..engine.evaluate import find_plan, lock
 from ..graph import Node
@@ -40,7 +41,8 @@ def _check_code(op: Op, operand: DType, result: DType, device: Any) -> None:
         log = error.log
         # Some compilers honour `#line`, and the others quote the line.
         blamed = {int(number) for number in re.findall(rf"{op.name}[:(]+(\d+)", log)}
-        blamed |= {at for at, line in enumerate(op.source[1].splitlines(), 1) if line.strip() and line in log}
+        compiled = guarded(op.source[1]).splitlines()
+        blamed |= {at for at, line in enumerate(compiled, 1) if line.strip() and line in log}
         lines = [
             f"{'>' if at in blamed else ' '} {at} | {line}" for at, line in enumerate(op.source[1].splitlines(), 1)
         ]

@@ -11,6 +11,10 @@ from .opencl import DeviceError, cl
 from .queue import Queue
 
 
+def has_float64(device: Any) -> bool:
+    return "cl_khr_fp64" in device.extensions
+
+
 def describe(device: Any) -> Target:
     gpu_shape = not device.type & cl.device_type.CPU or device.platform.name == "Oclgrind"
     largest_group = min(device.max_work_group_size, device.max_work_item_sizes[0], tuning.GPU_GROUP_SIZE)
@@ -23,7 +27,7 @@ def describe(device: Any) -> Target:
         local_bytes=device.local_mem_size,
         argument_bytes=device.max_parameter_size,
         cache_bytes=device.global_mem_cache_size,
-        has_float64="cl_khr_fp64" in device.extensions,
+        has_float64=has_float64(device),
         host_memory=pocl.is_pocl(device),
         nvidia=nvidia,
         compute_capability=(device.compute_capability_major_nv, device.compute_capability_minor_nv)

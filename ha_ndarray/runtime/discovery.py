@@ -7,12 +7,13 @@ from contextlib import suppress
 from typing import Any
 
 from . import opencl, pocl, process, work_folder
-from .device import Device, describe, disown_after_fork
+from .device import Device, describe, disown_after_fork, has_float64
 from .opencl import DeviceError, cl
+from .pocl import internals, startup
 
-INSTALL_HINT = (
-    "Install a CPU runtime with `pip install pocl-binary-distribution` (Linux x86-64) or "
-    "`conda install -c conda-forge pocl`, or install your GPU vendor's driver"
+INSTALL_CPU = (
+    "On Linux x86-64 use `pip install pocl-binary-distribution`, on other Debian or Ubuntu "
+    f"machines `sudo apt install pocl-opencl-icd`, and on macOS or anywhere else {pocl.INSTALL_NEWEST}"
 )
 
 _lock = threading.Lock()
@@ -32,26 +33,38 @@ def devices() -> list[Device]:
 
 
 def _discover() -> list[Device]:
-    found: list[Any] = []
+    found: list[tuple[Any, ...]] = []
+    process.arrange_end(os.getpid())
     process.after_fork(disown_after_fork)
-    with opencl.signal_handlers_kept(), pocl.starting(), suppress(cl.Error):
+    with opencl.signal_handlers_kept(), startup.starting(), suppress(cl.Error):
+        threads = startup.thread_ids()
         # A runtime that is registered twice is listed twice.
         for platform in dict.fromkeys(cl.get_platforms()):
-            threads = pocl.thread_ids()
             with suppress(cl.Error):
                 listed = list(filter(_is_capable, platform.get_devices()))
-                found += listed
-                if any(map(pocl.is_pocl, listed)):
-                    pocl.pin_workers(pocl.thread_ids() - threads)
-    cpu_names = {device: pocl.name_the_cpu(device) for device in found if pocl.is_pocl(device)}
-    twins = {device.platform: device for device in found if pocl.is_inline(device)}
-    threaded = {device.platform for device in cpu_names if not pocl.is_inline(device)}
-    offered = [device for device in found if not (pocl.is_inline(device) and device.platform in threaded)]
-    result = []
-    for number, device in enumerate(sorted(offered, key=_preference, reverse=True)):
-        twin = twins.get(device.platform) if device in cpu_names and not pocl.is_inline(device) else None
-        result.append(Device(device, number, describe(device), twin, cpu_names.get(device, "")))
-    return result
+                found += [(device,) for device in listed if not pocl.is_pocl(device)]
+                found += _prepare_pocl(list(filter(pocl.is_pocl, listed)), startup.thread_ids() - threads)
+            threads = startup.thread_ids()
+    found.sort(key=lambda each: _preference(each[0]), reverse=True)
+    return [Device(device, number, describe(device), *rest) for number, (device, *rest) in enumerate(found)]
+
+
+def _prepare_pocl(listed: list[Any], started: set[int]) -> list[tuple[Any, Any, str]]:
+    """Each CPU device to offer, with its inline twin if it can use one, and what its compiler calls the CPU."""
+    inline = next(filter(pocl.is_inline, listed), None)
+    threaded = [device for device in listed if not pocl.is_inline(device)]
+    cpu_names = {device: internals.name_the_cpu(device) for device in listed}
+    for device in listed:
+        internals.allow_large_buffers(device)
+    if inline:
+        internals.forgive_zero_divisors(inline)
+    if not threaded:
+        return [(device, None, cpu_names[device]) for device in listed]
+    startup.pin_workers(started, threaded[0].max_compute_units)
+    return [
+        (device, inline if inline and internals.shares_binaries(device, inline) else None, cpu_names[device])
+        for device in threaded
+    ]
 
 
 def _is_capable(device: Any) -> bool:
@@ -64,12 +77,14 @@ def _is_capable(device: Any) -> bool:
 def _preference(device: Any) -> tuple[int, ...]:
     # Intel's CPU runtime comes with an emulator of FPGAs, which is an accelerator.
     real = device.platform.name != "Oclgrind" and not device.type & cl.device_type.ACCELERATOR
+    # Default code is in float64. PoCL's GPU drivers are experimental, so they come after its CPU.
     gpu = not device.type & cl.device_type.CPU
-    return real, gpu, gpu and not device.host_unified_memory, pocl.is_bundled(device), device.max_compute_units
+    kind = 1 if not gpu else 0 if device.platform.name == pocl.PLATFORM else 2 if device.host_unified_memory else 3
+    return real, has_float64(device), kind, pocl.is_bundled(device), device.max_compute_units
 
 
 def why_none() -> str:
-    return INSTALL_HINT if work_folder.exists() else work_folder.NO_ROOM
+    return f"Install your GPU vendor's driver, or a CPU runtime. {INSTALL_CPU}" if work_folder.exists() else work_folder.NO_ROOM
 
 
 def find(wanted: "Device | str | None") -> Device:
@@ -93,7 +108,8 @@ def matching(wanted: str) -> list[Device]:
     else:
         found = [device for device in known if text in f"{device.name} {device.runtime}".lower()]
     if not found:
-        raise ValueError(f"no device matches {wanted!r}; this machine has {known}")
+        remedy = f". Install a CPU runtime. {INSTALL_CPU}" if text == "cpu" else ""
+        raise ValueError(f"no device matches {wanted!r}; this machine has {known}{remedy}")
     return found
 
 

@@ -25,9 +25,13 @@ def is_ours(folder: Path) -> bool:
     return os.name != "posix" or (status.st_uid in (os.getuid(), 0) and not status.st_mode & 0o022)
 
 
+def root_folder() -> Path:
+    return Path(os.environ.get("HA_CACHE_DIR") or platformdirs.user_cache_dir("ha_ndarray", appauthor=False))
+
+
 def private_folder(name: str) -> Path:
     """A folder of the cache. Raises OSError if others can write to it, as its files are run as code."""
-    root = Path(os.environ.get("HA_CACHE_DIR") or platformdirs.user_cache_dir("ha_ndarray", appauthor=False))
+    root = root_folder()
     folder = root / name
     root.mkdir(mode=0o700, parents=True, exist_ok=True)
     folder.mkdir(mode=0o700, exist_ok=True)

@@ -1,6 +1,7 @@
 """Buffers, contexts and queues that are shared with the user's own pyopencl code."""
 
 import ctypes
+import weakref
 from importlib import import_module
 from typing import Any
 
@@ -12,6 +13,7 @@ from . import discovery, pocl
 from .device import Device, describe, opened
 from .memory import Block
 from .opencl import cl
+from .queue import Queue
 
 
 def require_in_order(queue: Any) -> None:
@@ -66,9 +68,18 @@ def _memory_of(buffer: Any, size: int, queue: Any) -> np.ndarray:
 def lend(device: Device, block: Block | None, dtype: DType, layout: Layout) -> Any:
     """A `pyopencl.array.Array` on the block's memory, with the device's own queue."""
     device.queue.others.add(device.queue.main)
+    if block and isinstance(memory := getattr(block.buffer, "hostbuf", None), np.ndarray):
+        _keep_for_others(memory, device.queue)
     placement = {
         "strides": tuple(stride * dtype.itemsize for stride in layout.strides),
         "offset": layout.offset * dtype.itemsize,
     }
     options = {"data": block.buffer, **placement} if block else {}
     return import_module("pyopencl.array").Array(device.queue.main, layout.shape, dtype, **options)
+
+
+def _keep_for_others(memory: np.ndarray, queue: Queue) -> None:
+    """pyopencl drops this view with its buffer, although the new owner's kernels may still be running."""
+    if not weakref.getweakrefcount(memory):
+        # The finalizer holds the base: from version 2.5 on, NumPy lets go of it before it clears weak references.
+        weakref.finalize(memory, lambda base: queue.outlast_others(), memory.base).atexit = False

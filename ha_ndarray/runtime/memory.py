@@ -1,7 +1,6 @@
 """Device memory, and the capped pool that reuses it: fresh memory costs several times a kernel's run."""
 
 import threading
-import weakref
 from collections import defaultdict
 from contextlib import suppress
 from functools import partial
@@ -12,7 +11,8 @@ import numpy as np
 
 from ..layout import ceil_div, rounded_up
 from ..target import Target
-from .opencl import cl
+from . import pocl
+from .opencl import DeviceError, cl
 from .queue import Queue
 
 _ALIGNMENT = 128
@@ -47,6 +47,18 @@ class Block:
         # Reuse is safe at once: the queue is in order, and the host waits for it before touching memory.
         if pool := self.pool:
             pool.release(self.size, self.buffer, self.host)
+
+
+class Unplaced(Block):
+    """Stands in for a block that its device could not take. Whatever needs its memory raises why."""
+
+    __slots__ = ("_reason",)
+
+    def __init__(self, size: int, reason: DeviceError) -> None:
+        self.pool, self.size, self.readers, self._reason = None, size, None, str(reason)
+
+    def __getattr__(self, name: str) -> Any:
+        raise DeviceError(self._reason) if name in ("buffer", "host") else AttributeError(name)
 
 
 class _Loans:
@@ -114,9 +126,6 @@ class Pool:
     def give_away(self, size: int, buffer: Any) -> None:
         self._returned_bytes += size
         self._owned.discard(buffer)
-        if self._host_memory:
-            # pyopencl would free the memory under the new owner's running kernels.
-            weakref.finalize(buffer.hostbuf, self._queue.outlast_others).atexit = False
 
     def trim(self, keep: int = 0) -> None:
         """Free idle buffers, the longest-known sizes first, until `keep` bytes are left."""
@@ -135,8 +144,11 @@ class Pool:
 
     def _admit(self, size: int) -> None:
         if size > self._largest:
-            name = self._queue.device.name.strip()
-            raise MemoryError(f"cannot allocate {size:,} bytes: an array on {name} has at most {self._largest:,}")
+            device = self._queue.device
+            message = f"cannot allocate {size:,} bytes: an array on {device.name.strip()} has at most {self._largest:,}"
+            if self._host_memory and size <= device.global_mem_size:
+                message += f". PoCL 7 allows larger ones; install it with {pocl.INSTALL_NEWEST}"
+            raise MemoryError(message)
         if self._queue.retired:
             self._queue.wait()  # or a loop could drop buffers faster than the device lets go of them
 

@@ -17,7 +17,9 @@ class DeviceError(RuntimeError):
 class BuildError(DeviceError):
     """The compiler refused a kernel."""
 
-    log = ""
+    def __init__(self, message: str, log: str = "") -> None:
+        super().__init__(message)
+        self.log = log
 
 
 @contextmanager
@@ -60,12 +62,15 @@ _OUT_OF_MEMORY = {
 
 @contextmanager
 def signal_handlers_kept() -> Iterator[None]:
-    """LLVM-based runtimes replace the handlers of the process, Ctrl-C's among them, when they start."""
+    """LLVM-based runtimes replace the handlers of the process, Ctrl-C's among them, when they start.
+
+    Theirs for SIGFPE stays: without it, a kernel of the user's own that divides by zero would end the process.
+    """
     if os.name != "posix":
         yield
         return
     sigaction = ctypes.CDLL(None).sigaction
-    saved = {number: ctypes.create_string_buffer(256) for number in range(1, 32)}
+    saved = {number: ctypes.create_string_buffer(256) for number in range(1, 32) if number != signal.SIGFPE}
     saved = {number: action for number, action in saved.items() if sigaction(number, None, action) == 0}
     try:
         yield

@@ -7,6 +7,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 
 # Kernels, pools and nodes are shared between threads. It is re-entrant because writes evaluate.
 lock = threading.RLock()
@@ -39,15 +40,25 @@ def was_interrupted() -> bool:
 class _End:
     """Python drops the arguments of its exit handlers once all have run, and those may still use arrays."""
 
+    def __init__(self) -> None:
+        self._pid = os.getpid()
+
     def __del__(self) -> None:
-        if not forked:
+        # From Python 3.13 on, a forked worker of `multiprocessing` drops its parent's handlers as it starts.
+        if self._pid == os.getpid():
             with suppress(KeyboardInterrupt):
                 # Never released: a daemon thread that is inside pyopencl when Python ends aborts the process.
                 lock.acquire(timeout=_SECONDS_FOR_DAEMONS)
-            for action in last_actions:
+            for action in reversed(last_actions):
                 with suppress(KeyboardInterrupt):
                     action()
 
 
-last_actions: list[Callable[[], None]] = []
-atexit.register(id, _End())
+@cache
+def arrange_end(pid: int) -> None:
+    """Have this process run `last_actions`. One that was forked after the import has to ask again."""
+    atexit.register(id, _End())
+
+
+last_actions: list[Callable[[], None]] = []  # run from the last to the first
+arrange_end(os.getpid())

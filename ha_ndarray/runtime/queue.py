@@ -21,6 +21,7 @@ _LAUNCHES_IN_FLIGHT = 64
 _POLLED_SECONDS = 0.02  # the runtime's own wait does not return for Ctrl-C, and estimates may be far too low
 _SPUN_SECONDS = 300e-6  # being woken would add a tenth to a shorter wait
 _COMPLETE = cl.command_execution_status.COMPLETE
+_yield = getattr(os, "sched_yield", partial(time.sleep, 0))  # Windows has none
 
 Result = TypeVar("Result")
 
@@ -182,7 +183,7 @@ class Queue:
         elif self._inline and self._backlog < _SPUN_SECONDS:
             deadline = time.perf_counter() + 2 * _SPUN_SECONDS
             while event.command_execution_status > _COMPLETE and time.perf_counter() < deadline:
-                os.sched_yield()
+                _yield()
         event.wait()
 
     def _before_transfer(self) -> None:

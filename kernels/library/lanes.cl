@@ -69,6 +69,10 @@ INLINE $T $iota($S first, $S stride) {
 //: live_lanes for bool
 INLINE $T $live_lanes(int count) { return convert_$T($iota<int32>(0, 1) < count); }
 
+//: first_in_padding for real
+// The lanes from `count` on hold anything. This gives them the first lane's value.
+INLINE $T $first_in_padding($T v, int count) { return $choose($live_lanes<bool>(count), v, ($T)(v.s0)); }
+
 //: boolean for any
 // From the mask of a comparison, which is as wide as its operands.
 INLINE $T<bool> $boolean($I mask) { return convert_$T<bool>(mask); }

@@ -1,0 +1,26 @@
+"""What it takes to make PoCL, the default CPU runtime, start anywhere and run fast. This part tells its devices apart."""
+
+import re
+from typing import Any
+
+from ..opencl import cl
+
+PLATFORM = "Portable Computing Language"
+# pip's pyopencl does not look in conda's folder, and on macOS it links Apple's framework only.
+INSTALL_NEWEST = "`conda install -c conda-forge pyopencl pocl`, in a conda environment that you then run Python from"
+
+
+def is_pocl(device: Any) -> bool:
+    """Whether it is one of PoCL's CPU devices."""
+    return device.platform.name == PLATFORM and bool(device.type & cl.device_type.CPU)
+
+
+def is_bundled(device: Any) -> bool:
+    """Whether the device is from the `pocl-binary-distribution` wheel."""
+    return is_pocl(device) and "PoCL 3.0-rc2" in device.platform.version and "RELOC" in device.platform.version
+
+
+def is_inline(device: Any) -> bool:
+    """Whether this is the device that runs kernels on the calling thread, 30 times sooner than its twin."""
+    # The CPU's model follows only where /proc tells it.
+    return is_pocl(device) and bool(re.match(r"(basic|cpu-minimal)(-|$)", device.name))

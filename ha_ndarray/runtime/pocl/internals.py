@@ -1,0 +1,107 @@
+"""What PoCL has no setting for. These rely on its private structures, and so leave other versions alone."""
+
+import ctypes
+import os
+import re
+import struct
+import sys
+import threading
+from contextlib import suppress
+from typing import Any
+
+TESTED_VERSIONS = {"3.0-rc2", "3.1", "5.0", "6.0", "7.1"}
+
+_DEVICE_STRUCT_WORDS = 160
+_AVX512 = {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}
+# LLVM's names for the CPUs that PoCL's builtin libraries were compiled for, and the flags that each needs.
+_KNOWN_CPUS = ((b"skylake-avx512", _AVX512), (b"haswell", {"avx2", "fma", "bmi2", "f16c"}), (b"x86-64", {"sse2"}))
+
+
+def is_tested(device: Any) -> bool:
+    return device.driver_version.partition("+")[0] in TESTED_VERSIONS  # as in 5.0+debian
+
+
+def _read(address: int, nbytes: int) -> bytes:
+    """Through /proc, where a bad address is an error and not a crash."""
+    try:
+        with open("/proc/self/mem", "rb", buffering=0) as memory:
+            return os.pread(memory.fileno(), nbytes, address)
+    except (OSError, OverflowError):
+        return b""
+
+
+def _fields(device: Any) -> list[ctypes.c_size_t]:
+    """The first words of the device's struct, to read or to change. There are none where that is unsafe."""
+    size = ctypes.sizeof(ctypes.c_size_t)
+    if sys.platform != "linux" or not is_tested(device):
+        return []
+    readable = len(_read(device.int_ptr, size * _DEVICE_STRUCT_WORDS))
+    return [ctypes.c_size_t.from_address(device.int_ptr + at) for at in range(0, readable, size)]
+
+
+def name_the_cpu(device: Any) -> str:
+    """Tell PoCL's compiler of a CPU that is newer than it. Returns the name given, if one was needed.
+
+    LLVM 14 and 15 call such a CPU "generic" and then refuse to build for that, or take a Zen 4 for a Zen 3
+    without AVX-512. The device struct holds a pointer to the name right after one to the target triple.
+    """
+    reported = re.search(r"HSTR: .*x86_64.*-(generic|znver3)$", device.version)
+    if not reported or not (fields := _fields(device)):
+        return ""
+    with open("/proc/cpuinfo") as info:
+        flags = set(next(line for line in info if line.startswith("flags")).split())
+    if reported[1] != "generic" and not flags >= _AVX512:
+        return ""
+    name = next(name for name, needed in _KNOWN_CPUS if needed <= flags)
+    texts = [_read(field.value, 16).partition(b"\0")[0] if field.value else b"" for field in fields]
+    for before, text, field in zip(texts, texts[1:], fields[1:], strict=False):
+        if text == reported[1].encode() and before.startswith(b"x86_64-"):
+            strdup = ctypes.CDLL(None).strdup
+            strdup.restype = ctypes.c_void_p
+            field.value = strdup(name)
+            return name.decode()
+    return ""
+
+
+def allow_large_buffers(device: Any) -> None:
+    """Before version 7 a buffer may take only about a quarter of the memory. Contexts copy the limit when made."""
+    limit, whole = device.max_mem_alloc_size, device.global_mem_size
+    for field in _fields(device) if limit < whole else ():
+        if field.value == limit:
+            field.value = whole
+            if device.max_mem_alloc_size == whole:
+                return
+            field.value = limit
+
+
+def forgive_zero_divisors(inline: Any) -> None:
+    """From version 5 on, PoCL's SIGFPE handler spares only its workers, and the inline device runs on other threads.
+
+    That device comes first in PoCL's list, so it is the one that the user's own kernels are likely to get.
+    """
+    if sys.platform == "linux" and is_tested(inline):
+        with suppress(OSError, AttributeError):
+            spare = ctypes.CDLL("libpocl.so.2", os.RTLD_NOLOAD).pocl_ignore_sigfpe_for_thread
+            for thread in {threading.main_thread().ident or 0, threading.get_ident()}:
+                spare(ctypes.c_ulong(thread))
+
+
+def shares_binaries(device: Any, inline: Any) -> bool:
+    """Whether `binary_for` can serve the inline device."""
+    return device.version == inline.version or is_tested(device)
+
+
+def binary_for(inline: Any, device: Any, binary: bytes) -> bytes:
+    """The device's binary, labelled for its inline twin: the two differ at most in this FNV hash of a name."""
+    if device.version == inline.version:
+        return binary
+    label = 0xCBF29CE484222325
+    for byte in inline.version.partition("HSTR: ")[2].encode():
+        label = (label * 0x100000001B3) % 2**64 ^ byte
+    return binary[:8] + struct.pack("Q", label) + binary[16:]
+
+
+def unpacked_folder(device: Any, binary: bytes) -> str | None:
+    """Where in its cache PoCL unpacks the binary. The header names it, as a hash in the letters A to P."""
+    found = re.search(rb"[A-P]{2}/[A-P]{32,}", binary[:128]) if is_tested(device) else None
+    return found[0].decode() if found else None
