@@ -349,7 +349,11 @@ class Array(Cell, TakesTraced):
         return self._scalar().is_integer()
 
     def __repr__(self) -> str:
-        return printing.as_repr(window_of(self))
+        try:
+            return printing.as_repr(window_of(self))
+        except (DeviceError, MemoryError) as error:
+            # A pool's worker reports a result that it cannot pickle by its repr, and dies if that raises too.
+            return f"<array of shape {self.shape} and dtype {self.dtype} that cannot be computed: {error}>"
 
     def __str__(self) -> str:
         return printing.as_str(window_of(self))
@@ -694,6 +698,8 @@ class Array(Cell, TakesTraced):
     def __pow__(self, other: Any) -> "Array":
         if type(other) is int and other == 2:
             return wrap(unary(ops.square, self._node or read(self)))
+        if type(other) is int and other == -1 and self.dtype.kind == "c" and not is_scalar(self):
+            return wrap(unary(ops.reciprocal, read(self)))  # as NumPy's operator does; the two differ at zero
         return self._power(other)
 
     def __divmod__(self, other: Any) -> tuple["Array", "Array"]:

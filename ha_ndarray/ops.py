@@ -16,6 +16,7 @@ import numpy as np
 
 from . import dtypes
 from .dtypes import BOOL, DType
+from .numpy_changes import COMPLEX_RECIPROCAL_HAS_POLE
 
 # Takes operand dtypes (or int, float and complex for Python scalars) to the dtypes that the op computes
 # on, followed by that of its result. The rules of public ops also take a ufunc's `dtype` and `casting`.
@@ -108,7 +109,9 @@ fabs = _ufunc(np.fabs, float="fabs(a)")
 sign = _ufunc(np.sign, _CHEAP)
 square = _ufunc(np.square, integer="as_$T(as_$U(a) * as_$U(a))", float="a * a", complex="$multiply(a, a)")
 cube = _row("cube", 1, _unchanged, 2, float="a * a * a")
-reciprocal = _ufunc(np.reciprocal, _DIVISION, float="1 / a")
+reciprocal = _ufunc(
+    np.reciprocal, _DIVISION, float="1 / a", complex=f"$reciprocal{'_with_pole' * COMPLEX_RECIPROCAL_HAS_POLE}(a)"
+)
 sqrt = _ufunc(np.sqrt, _DIVISION, float="sqrt(a)")
 cbrt = _ufunc(np.cbrt, _SERIES)
 hypot = _ufunc(np.hypot, _SERIES)

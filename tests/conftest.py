@@ -1,11 +1,12 @@
 import dataclasses
-import functools
 import os
 
 import hypothesis
+import numpy as np
 import pytest
 
 import ha_ndarray as ha
+from ha_ndarray.engine import plan
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it once, when it is first imported
 
@@ -20,11 +21,14 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
-@functools.cache
+_reshaped = {}
+
+
 def reshaped_device(**traits):
     """The default device, driven as if it were another kind."""
     real = ha.default_device()
-    return real.with_target(dataclasses.replace(real.target, **traits))
+    target = dataclasses.replace(real.target, **traits)
+    return _reshaped.setdefault(target, real.with_target(target))
 
 
 def gpu_shaped_device(**traits):
@@ -55,3 +59,37 @@ def device(request):
 @pytest.fixture
 def device_without_float64():
     yield from using(gpu_shaped_device(has_float64=False))
+
+
+@pytest.fixture
+def own_device(device):
+    """One like `device` that no other test gets, for what lasts: streams, and sharing with pyopencl."""
+    yield from using(device.with_target(device.target))
+
+
+def _forget_plans():
+    plan.plan_for.cache_clear()
+    plan.structure_of.cache_clear()
+
+
+def _lasting_state():
+    """What decides the path that later tests take, beyond the caches."""
+    queues = [each for each in [ha.default_device(), *_reshaped.values()] if "queue" in vars(each)]
+    return {
+        "default device": ha.default_device(),
+        "with streams": [each for each in queues if each.queue.ordering],
+        "shared with pyopencl": [each for each in queues if each.queue.others],
+        "with another pool": [each for each in queues if each.queue.free_idle_buffers != each.pool.trim],
+        "NumPy's settings": (np.geterr(), np.get_printoptions()),
+    }
+
+
+@pytest.fixture(autouse=True)
+def leaves_no_trace(request):
+    """Plans that were made under patched thresholds must serve only the test that patched them, and all of it."""
+    forget = _forget_plans if "monkeypatch" in request.fixturenames else tuple
+    before = _lasting_state()
+    forget()
+    yield
+    forget()
+    assert _lasting_state() == before

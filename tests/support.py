@@ -1,6 +1,7 @@
 """Inputs and comparisons that the tests share. NumPy is the reference throughout."""
 
 import numpy as np
+import pytest
 
 import ha_ndarray as ha
 
@@ -39,6 +40,17 @@ def assert_close(got, want, epsilons=8):
     assert isinstance(got, ha.Array)
     tolerance = epsilons * float(np.finfo(want.dtype).eps) * float(np.abs(want[np.isfinite(want)]).max(initial=0))
     np.testing.assert_allclose(got.numpy(), want, rtol=0, atol=tolerance, strict=True)
+
+
+def assert_agrees(call, compare=assert_same):
+    """For calls on which versions of NumPy differ: `call` of a namespace gives, or raises, what it does with NumPy."""
+    try:
+        want = call(np)
+    except (ValueError, OverflowError) as error:
+        with pytest.raises(type(error)):
+            call(ha)
+    else:
+        compare(call(ha), want)
 
 
 def launches(*arrays):

@@ -46,7 +46,8 @@ def test_scikit_learns_own_check(module, name, options):
     """It compares the namespace, device, dtype and values of each fitted attribute and each method's result."""
     estimator = getattr(pytest.importorskip(f"sklearn.{module}"), name)(**options)
     checks = pytest.importorskip("sklearn.utils.estimator_checks")
-    checks.check_array_api_input(name, estimator, "ha_ndarray", dtype_name="float64", check_values=True)
+    namespace = checks.NamespaceAndDevice("ha_ndarray", None) if hasattr(checks, "NamespaceAndDevice") else "ha_ndarray"
+    checks.check_array_api_input(name, estimator, namespace, dtype_name="float64", check_values=True)
 
 
 @cases(

@@ -114,14 +114,23 @@ print(ha.custom_op("a", "((int2)(a, 1) / (int2)(0, a)).y + (int)a % (int)a")(ha.
         ("(T)((uchar)-a / (float)b * 4) + (T)(a / 0.5f)", lambda a, b: (256 - a) * 4 // b + 2 * a),
         ("a / (a / (a / b + 1) + 1) /* a / 0 */ // a % 0", lambda a, b: a // (a // (a // b + 1) + 1)),
         ("a > 50 ? a / max(b, (T)2) : 100 / b", lambda a, b: np.where(a > 50, a // np.maximum(b, 2), 100 // b)),
-        ("if (b > 1) a /= b + 1; else a %= b ? 7 : 9; return(a)/b;", lambda a, b: np.where(b > 1, a // (b + 1), a % 7) // b),
-        ("T t[2] = {a, b}, *q = t, i = 0; t[i] /= t[1]; return *q++ / t[++i] + i++ / b;", lambda a, b: a // b // b + 1 // b),
+        (
+            "if (b > 1) a /= b + 1; else a %= b ? 7 : 9; return(a)/b;",
+            lambda a, b: np.where(b > 1, a // (b + 1), a % 7) // b,
+        ),
+        (
+            "T t[2] = {a, b}, *q = t, i = 0; t[i] /= t[1]; return *q++ / t[++i] + i++ / b;",
+            lambda a, b: a // b // b + 1 // b,
+        ),
         ("T t[2] = {a, b}, i = 0; t[i++] /= b; return t[0] + i;", lambda a, b: a // b + 1),
         ("typedef int whole; long2 v = (long2)(a, b); v.x /= v.y; return v.x / (whole)v.y;", lambda a, b: a // b // b),
         ("enum {N = 6, M = 3}; T t[N / M] = {a}; return t[0] * (sizeof(t) / sizeof(T));", lambda a, b: 2 * a),
         ("#define M (3)\nconst int K = 1; T t[6 / M / K] = {a, b}; return t[0] / t[1];", lambda a, b: a // b),
         ("enum {N = 6, M = 3}; switch (b) { case N / M: return 1; } return 0;", lambda a, b: (b == 2) * 1),
-        ("#define HALF(x) x / 2\nT s = 0; for (; a; a /= b + 1) s++; return HALF(s) + '/';", lambda a, b: np.array([len(np.base_repr(x, y + 1)) for x, y in zip(a, b, strict=True)]) // 2 + 47),
+        (
+            "#define HALF(x) x / 2\nT s = 0; for (; a; a /= b + 1) s++; return HALF(s) + '/';",
+            lambda a, b: np.array([len(np.base_repr(x, y + 1)) for x, y in zip(a, b, strict=True)]) // 2 + 47,
+        ),
     ],
 )
 def test_guarded_divisions_mean_what_they_say(code, want):

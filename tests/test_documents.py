@@ -1,10 +1,12 @@
 """The examples, and every Python block of the manual."""
 
+import importlib.util
 import re
 import runpy
 from pathlib import Path
 
 import pytest
+from processes import python
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -39,12 +41,13 @@ def test_monte_carlo(tmp_path):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_code_blocks_run_and_links_lead_somewhere(page, tmp_path, monkeypatch):
-    text, namespace = page.read_text(), {"__name__": "manual"}
-    monkeypatch.chdir(tmp_path)
+def test_code_blocks_run_and_links_lead_somewhere(page, tmp_path):
+    """In a process of their own, as they open streams and change settings."""
+    text = page.read_text()
     for module in re.findall(r"^import (\w+)", text, re.MULTILINE):
-        pytest.importorskip(module)
-    for block in re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
-        exec(compile(block, page.name, "exec"), namespace)
+        if not importlib.util.find_spec(module):
+            pytest.skip(f"needs {module}")
+    if blocks := re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        python("-c", "\n".join([f"import os; os.chdir({str(tmp_path)!r})", *blocks]))
     for link in re.findall(r"\]\((?!http|#)([^)#]+)", text):
         assert (page.parent / link).exists()

@@ -4,11 +4,10 @@ import numpy as np
 import pyopencl as cl
 import pyopencl.array
 import pytest
-from support import assert_close, assert_same, launches, sample
+from support import assert_same, sample
 
 import ha_ndarray as ha
 from ha_ndarray.runtime import staging
-
 
 
 @pytest.mark.parametrize("count", [staging.LEAST_BYTES // 8, 3 * staging.CHUNK_BYTES // 8 + 5])
@@ -20,7 +19,7 @@ def test_large_transfers(device, count):
     assert_same(ha.asarray(a[::-1], "float32"), a[::-1].astype("float32"))
 
 
-def test_sharing_with_pyopencl(device):
+def test_sharing_with_pyopencl(own_device):
     a = sample((300, 400), "float32")
     x = ha.asarray(a) * 2
     row, before = x[1], x + 1
@@ -36,7 +35,7 @@ def test_sharing_with_pyopencl(device):
     assert_same(copy, a * 2 + 5)
     assert theirs.get().sum() == 1200
     assert ha.to_pyopencl(row).offset == 1600
-    assert ha.from_pyopencl(theirs).device is device
+    assert ha.from_pyopencl(theirs).device is own_device
 
 
 def test_the_users_own_context_and_queues():
@@ -56,12 +55,6 @@ def test_the_users_own_context_and_queues():
         x + ha.ones(1)
     with pytest.raises(TypeError, match="pyopencl"):
         ha.from_pyopencl(a)
-
-
-@pytest.fixture
-def own_device():
-    """Streams change how a device orders its work, which the other tests should not inherit."""
-    return ha.default_device().with_target(ha.default_device().target)
 
 
 def test_arrays_cross_streams_safely(own_device):

@@ -7,7 +7,7 @@ import ha_ndarray
 
 PACKAGE = Path(ha_ndarray.__file__).parent
 LAYERS = [
-    {"dtypes", "layout", "threads"},
+    {"dtypes", "layout", "numpy_changes", "threads"},
     {"ops", "target", "traced"},
     {"graph"},
     {"tape"},

@@ -155,15 +155,22 @@ def test_wide_expressions_respect_the_argument_limit():
     assert_same(level[0], np.arange(6)[::-1] * sum(range(256)))
 
 
-@pytest.mark.parametrize("keep", [lambda total, x: [total[0] + x], lambda total, x: [*total, x[::250_000] * 2]])
-def test_unread_results_do_not_pin_their_inputs(keep):
+@pytest.mark.parametrize(
+    ("keep", "want"),
+    [
+        (lambda total, x: [total[0] + x], [[sum(range(150))] * 4]),
+        (lambda total, x: [*total, x[::250_000] * 2], [[0], *([2 * step] * 4 for step in range(150))]),
+    ],
+    ids=["a running total", "samples"],
+)
+def test_unread_results_do_not_pin_their_inputs(keep, want):
     pool = ha.default_device().pool
     pool.trim()
     before, results = pool.fresh_bytes, [ha.zeros(1)]
     for step in range(150):
         results = keep(results, ha.asarray(np.full(1_000_000, float(step))))
     assert pool.fresh_bytes - before < 400e6
-    assert float(results[-1][0]) in (sum(range(150)), 2 * 149)
+    assert [each[-4:].tolist() for each in results] == want
 
 
 def test_assigned_values_do_not_pin_their_destinations():

@@ -66,16 +66,14 @@ def test_condition_numbers_and_norms():
     a[0, 0], a[0, 1, 0, 0] = 0, np.inf
     for order in (None, -2):
         assert_close(ha.linalg.cond(a, order), np.linalg.cond(a, order))
+    a[0, 1, 0, 0] = 1
     assert_close(ha.linalg.matrix_norm(a, ord="nuc"), np.linalg.matrix_norm(a, ord="nuc"))
 
 
 @pytest.mark.parametrize("name", ["svdvals", "eigvalsh"])
-def test_nan_raises_also_in_a_replay_and_infinity_gives_nan(device, name):
+def test_nan_raises_also_in_a_replay(device, name):
     a, function = sample((COUNT, 3, 3)), ha.jit(getattr(ha.linalg, name))
-    a[5, 0, 0] = np.inf
-    want = getattr(np.linalg, name)(np.where(np.isinf(a), 0, a))
-    want[5] = np.nan
-    assert_close(function(ha.asarray(a)), want, 16)
+    assert_close(function(ha.asarray(a)), getattr(np.linalg, name)(a), 16)
     assert not function.why_not_replayed
     a[7, 2, 1] = np.nan
     with pytest.raises(np.linalg.LinAlgError, match="did not converge"):

@@ -115,6 +115,16 @@ def test_sharing_an_array_beyond_the_limit():
         ha.asarray(np.lib.stride_tricks.as_strided(np.zeros(1, np.uint8), (count,), (1,)), copy=False)
 
 
+@on_pocl
+def test_an_array_may_take_all_the_devices_memory():
+    """Pages that are never written take no memory, so this costs none."""
+    count = ha.default_device().cl_device.global_mem_size * 3 // 4
+    values = np.zeros(count, np.uint8)
+    x = ha.asarray(values, copy=False)
+    x[-5:] = ha.arange(5, dtype="uint8")
+    assert int(x[:: count - 1].sum()) == values[-1] == 4
+
+
 def shift(a, b):
     a[1:] = a[:-1] + b[1:]
 
@@ -197,7 +207,7 @@ def test_the_pool_fits_a_container(tmp_path, monkeypatch):
     (tmp_path / "small").write_text("80000\n")
     monkeypatch.setattr(memory, "_CONTAINER_LIMITS", [tmp_path / name for name in ("none", "missing", "small")])
     device = ha.default_device()
-    assert memory.Pool(device.queue, device.target).limit == 10_000
+    assert device.with_target(device.target).pool.limit == 10_000
 
 
 def test_queued_work_holds_bounded_memory(device, monkeypatch):
@@ -225,11 +235,14 @@ def test_shared_memory_needs_no_alignment_and_lives_as_long_as_its_array(offset)
     assert owner() is None
 
 
-def test_memory_outlives_the_kernels_of_pyopencl():
-    script = """
-import ha_ndarray as ha
-for _ in range(2):
-    theirs = ha.to_pyopencl(ha.ones(10_000_000))
+@pytest.mark.parametrize("array", ["ha.ones(10_000_000)", "ha.asarray(np.ones(10_000_000), copy=False)"])
+def test_memory_outlives_the_kernels_of_pyopencl(array):
+    if "copy" in array and not ha.default_device().target.host_memory:
+        pytest.skip("needs a device that shares NumPy's memory")
+    script = f"""
+import numpy as np, ha_ndarray as ha
+for _ in range(4):
+    theirs = ha.to_pyopencl({array})
     theirs += 1
     del theirs
 print(int(ha.ones(10_000_000).eval().sum()))

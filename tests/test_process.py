@@ -1,17 +1,15 @@
-"""Starting, forking, interrupting and ending a process, each in one of its own."""
+"""Starting, interrupting and ending a process, each in one of its own."""
 
 import importlib.util
-from types import SimpleNamespace
 
 import pytest
-from processes import COMPUTE, on_pocl_alone, python
+from processes import COMPUTE, on_x86_pocl, python
 
 import ha_ndarray as ha
-from ha_ndarray.runtime import discovery, pocl
-from ha_ndarray.runtime.opencl import cl
 
 INTERRUPTED = """
 import os, signal, threading, time, numpy as np, ha_ndarray as ha
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job inherits that it is ignored
 def interrupted(wait):
     threading.Timer(0.05, os.kill, (os.getpid(), signal.SIGINT)).start()
     start = time.perf_counter()
@@ -34,30 +32,6 @@ while time_of(count) < 0.1 or (seconds := time_of(count)) < 0.1:
 count = int(count * SECONDS / seconds)
 slow = lambda: ones(count)
 """
-
-
-def test_the_self_test():
-    report = python("-m", "ha_ndarray")
-    assert "(default)" in report
-    assert report.count("self-test passed") == len(ha.devices())
-    assert "HA_DEVICE=nonsense is wrong" in python("-m", "ha_ndarray", status=1, HA_DEVICE="nonsense")
-
-
-def test_device_choice():
-    script = "import ha_ndarray as ha; print(ha.zeros(1).device.name)"
-    last = ha.devices()[-1]
-    assert python("-c", script, HA_DEVICE=last.name[2:].upper()) == last.name
-
-
-@on_pocl_alone
-def test_no_runtime_names_the_command_that_installs_one():
-    for arguments in (["-c", COMPUTE], ["-m", "ha_ndarray"]):
-        assert "pip install pocl-binary-distribution" in python(*arguments, status=1, POCL_DEVICES="none")
-
-
-@pytest.mark.skipif(not pocl.is_bundled(ha.default_device().cl_device), reason="needs the bundled PoCL")
-def test_no_linker_names_the_command_that_installs_one(tmp_path):
-    assert "apt install gcc" in python("-c", COMPUTE, status=1, PATH=str(tmp_path), HA_CACHE_DIR=str(tmp_path))
 
 
 def test_importing_starts_nothing_and_starting_keeps_signals_and_environment():
@@ -84,49 +58,18 @@ assert os.environ.keys() - before.keys() <= {"POCL_WORK_GROUP_SPECIALIZATION"}
     )
 
 
-def test_compiling_leaves_every_signal_handler_as_it_was(tmp_path):
+def test_compiling_leaves_every_signal_handler_but_sigfpes_as_it_was(tmp_path):
     script = """
-import ctypes, faulthandler, ha_ndarray as ha
+import ctypes, faulthandler, signal, ha_ndarray as ha
 faulthandler.enable()
 def handlers():
-    actions = [ctypes.create_string_buffer(256) for _ in range(31)]
-    return [ctypes.CDLL(None).sigaction(n, None, action) or action.raw[:8] for n, action in enumerate(actions, 1)]
+    actions = {n: ctypes.create_string_buffer(256) for n in range(1, 32) if n != signal.SIGFPE}
+    return [ctypes.CDLL(None).sigaction(n, None, action) or action.raw[:8] for n, action in actions.items()]
 before = handlers()
 assert int((ha.arange(1_000_000) // 0).sum()) == 0
 assert handlers() == before
 """
     python("-c", script, HA_CACHE_DIR=str(tmp_path))
-
-
-def test_use_after_fork_raises_and_names_spawn():
-    script = """
-import os, signal, sys, numpy as np, ha_ndarray as ha
-x, double = ha.asarray(np.arange(3e6)), ha.jit(lambda a: a * 2)
-uses = [lambda: (x * 3).eval(), lambda: double(x), lambda: ha.asarray(np.arange(3e6)), x.numpy, ha.synchronize]
-for use in uses * 2:
-    use()
-busy = ha.sin(x).eval()
-if os.fork():
-    assert os.wait()[1] == 0
-    assert float(double(x)[-1]) == 6e6 - 2
-else:
-    signal.alarm(20)
-    for use in uses:
-        try:
-            use()
-        except ha.DeviceError as error:
-            print(error)
-"""
-    assert python("-W", "ignore", "-c", script).count("'spawn' start method") == 5
-
-
-def test_spawned_processes_take_and_return_arrays():
-    script = """
-import multiprocessing, ha_ndarray as ha
-with multiprocessing.get_context("spawn").Pool(1) as pool:
-    print(pool.apply(ha.flip, [ha.arange(3).eval()]).tolist())
-"""
-    assert python("-c", script) == "[2, 1, 0]"
 
 
 def test_ctrl_c_ends_every_kind_of_wait():
@@ -191,26 +134,7 @@ def test_short_kernels_return_to_the_calling_thread_after_long_work():
     ha.custom_op("a", "while (a < 5) a += 1; return a;")(small).eval()
     for _ in range(200):
         (small + 1).eval()
-    assert queue.ordering or queue.latest_launch[0].command_queue != queue.main
-
-
-def test_ctrl_c_from_a_terminal_during_builds(tmp_path):
-    script = """
-import os, signal, subprocess
-os.setsid()
-received = []
-signal.signal(signal.SIGINT, lambda *_: received.append(True))
-loop = 'trap "" INT; exec > /dev/null 2>&1; while kill -0 $PPID && kill -INT 0; do sleep 0.003; done'
-storm = subprocess.Popen(["sh", "-c", loop])
-try:
-    assert (ha.arange(3) - 1).tolist() == [-1, 0, 1]
-    assert (ha.arange(3) // 2).tolist() == [0, 0, 1]
-finally:
-    storm.kill()
-    storm.wait()
-assert received
-"""
-    python("-c", COMPUTE + script, HA_CACHE_DIR=str(tmp_path))
+    assert queue.latest_launch[0].command_queue != queue.main
 
 
 def test_a_program_that_ctrl_c_ends_does_not_wait_for_its_kernels(tmp_path):
@@ -313,65 +237,41 @@ def test_beside_other_compilers(peer, peer_first, tmp_path):
     python("-c", "\n".join(steps), HA_CACHE_DIR=str(tmp_path), JAX_PLATFORMS="cpu")
 
 
-def test_choosing_among_other_vendors_devices():
-    def device(name, kind, unified=True, language="OpenCL C 1.2 ", units=8):
-        return SimpleNamespace(
-            name=name,
-            type=getattr(cl.device_type, kind),
-            platform=SimpleNamespace(name="the same name"),
-            host_unified_memory=unified,
-            opencl_c_version=language,
-            max_compute_units=units,
-            available=True,
-            compiler_available=True,
-        )
-
-    listed = [
-        device("emulator", "ACCELERATOR", units=64),
-        device("cpu", "CPU", language="OpenCL C 3.0"),
-        device("integrated", "GPU", units=96),
-        device("old", "GPU", unified=False, language="OpenCL C 1.1 "),
-        device("discrete", "GPU", unified=False),
-    ]
-    ranked = sorted(filter(discovery._is_capable, listed), key=discovery._preference, reverse=True)
-    assert [each.name for each in ranked] == ["discrete", "integrated", "cpu", "emulator"]
-
-
-def test_platforms_that_are_empty_broken_or_listed_twice():
+@on_x86_pocl
+def test_the_users_own_kernel_may_divide_by_zero():
     script = """
-import pyopencl as cl, ha_ndarray as ha
-class Empty:
-    def get_devices(self):
-        return []
-class Broken:
-    def get_devices(self):
-        raise cl.LogicError(cl._cl._ErrorRecord("clGetDeviceIDs", cl.status_code.INVALID_PLATFORM, ""))
-real = cl.get_platforms
-cl.get_platforms = lambda: [Empty(), Broken(), *real(), *real()]
-print(len(ha.devices()))
+import faulthandler, numpy as np, pyopencl as cl, pyopencl.array, ha_ndarray as ha
+faulthandler.enable()
+source = "kernel void divide(global int *x) { x[get_global_id(0)] = 12 / x[get_global_id(0)]; }"
+for device in ha.default_device().cl_device.platform.get_devices(cl.device_type.CPU):
+    queue = cl.CommandQueue(cl.Context([device]))
+    x = cl.array.to_device(queue, np.array([0, 3], np.int32))
+    program = cl.Program(queue.context, source).build()
+    program.divide(queue, (2,), (1,), x.data)
+    assert x.get()[1] == 4
 """
-    assert python("-c", script + COMPUTE) == str(len(ha.devices()))
+    python("-c", script)
 
 
-@pytest.mark.skipif(not pocl.is_bundled(ha.default_device().cl_device), reason="needs the bundled PoCL")
-def test_a_cpu_that_the_compiler_does_not_know(tmp_path):
-    """PoCL's record of the CPU is overwritten with what LLVM reports for one newer than itself."""
+@pytest.mark.parametrize(
+    "removal",
+    [
+        "import numpy.fft; del numpy.fft._pocketfft_umath; sys.modules['numpy.fft._pocketfft_umath'] = None",
+        "import pyopencl; del pyopencl._cl._Program._build, pyopencl.Kernel._set_arg_buf",
+        "del os.sched_yield",
+    ],
+)
+def test_names_that_are_private_or_not_everywhere_may_be_missing(removal):
     script = """
-import ctypes, os, types
-from ha_ndarray.runtime import pocl
-rename, generic = pocl.name_the_cpu, ctypes.create_string_buffer(b"generic")
-def on_a_new_cpu(device):
-    memory, words = os.open("/proc/self/mem", os.O_RDONLY), (ctypes.c_uint64 * 160).from_address(device.int_ptr)
-    for at, word in enumerate(words):
-        try:
-            if os.pread(memory, 7, word) == b"x86_64-":
-                words[at + 1] = ctypes.addressof(generic)
-                break
-        except (OSError, OverflowError):
-            pass
-    name = rename(types.SimpleNamespace(version="HSTR: x86_64-generic", int_ptr=device.int_ptr))
-    assert name
-    return name
-pocl.name_the_cpu = on_a_new_cpu
+import numpy as np, ha_ndarray as ha
+values = np.arange(12.0).reshape(3, 4)
+for name in ("fft", "ifft", "rfft", "irfft"):
+    for norm in (None, "ortho"):
+        np.testing.assert_allclose(*(getattr(xp.fft, name)(values, 5, 0, norm) for xp in (ha, np)), atol=1e-14)
+for _ in range(20):
+    assert int(ha.arange(500_000).eval().sum()) == 124_999_750_000
 """
-    python("-c", script + COMPUTE, HA_CACHE_DIR=str(tmp_path))
+    if "pyopencl" in removal:  # its public wrapper needs the method under some name
+        removal += "; pyopencl._cl._Program.build = lambda self, *arguments: build(self, *arguments)"
+        removal = "import pyopencl; build = pyopencl._cl._Program._build; " + removal
+    python("-c", f"import os, sys; {removal}" + script)

@@ -1,5 +1,7 @@
 """What NumPy, matplotlib and other libraries do with our arrays."""
 
+import ctypes
+
 import numpy as np
 import pytest
 from conftest import gpu_shaped_device
@@ -91,6 +93,18 @@ def test_namespace():
 
 def test_inspection_knows_a_device_without_float64(device_without_float64):
     assert list(ha.__array_namespace_info__().dtypes(kind="real floating")) == ["float32"]
+
+
+@pytest.mark.parametrize("copy", [None, True, False])
+def test_a_dlpack_capsule_says_whether_it_is_a_copy(copy):
+    x = ha.asarray(VALUES)
+    if copy is False and not x.device.target.host_memory:
+        pytest.skip("needs a device that shares NumPy's memory")
+    capsule = x.__dlpack__(max_version=(1, 0), copy=copy)
+    pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    address = pointer_of(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor_versioned")
+    assert ctypes.c_uint64.from_address(address + 24).value == (0 if copy is False else 2)
+    assert '"dltensor"' in repr(x.__dlpack__(copy=copy))
 
 
 def test_dlpack_copies_unless_asked_to_share():

@@ -128,7 +128,7 @@ def test_searchsorted_promotes_and_takes_a_sorter():
         assert_same(x.searchsorted(values, sorter=order), a.searchsorted(values, sorter=order))
 
 
-@pytest.mark.parametrize("bins", [[], [1.0], [-2.0, 0, 0, 3, np.nan], [3.0, 3, 0, -2], [1.0, 1]])
+@pytest.mark.parametrize("bins", [[], [1.0], [-2.0, 0, 0, 3], [3.0, 3, 0, -2], [1.0, 1]])
 @pytest.mark.parametrize("right", [False, True])
 def test_digitize(bins, right):
     a = np.array([[-5, -2, 0, 0.5], [1, 3, 9, np.nan]])

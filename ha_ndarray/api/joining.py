@@ -11,6 +11,7 @@ from ..lowering import joining
 from ..lowering.nodes import WEAK_SCALARS
 from ..lowering.operands import as_node, as_window, as_windows
 from ..ndarray import Array, deliver_reduced, wrap
+from ..numpy_changes import JOINED_INTEGERS_MUST_FIT
 from .data_types import result_type
 from .views import along, expand_dims, moveaxis
 
@@ -22,12 +23,16 @@ def _arrays(arrays: Iterable[Any]) -> list[Array]:
 
 
 def _with_numbers_adapted(items: Sequence[Any], dtype: Any) -> Sequence[Any]:
-    """Python's numbers take `dtype`, or that of the arrays. Here NumPy lets an integer wrap."""
+    """Python's numbers take `dtype`, or that of the arrays."""
     if not any(type(item) in WEAK_SCALARS for item in items):
         return items
     if dtype is None:
         dtype = result_type(*[item if isinstance(item, (Array, *WEAK_SCALARS)) else np.asarray(item) for item in items])
-    return [np.asarray(x).astype(np.result_type(dtype, x)) if type(x) in WEAK_SCALARS else x for x in items]
+    return [_adapted(x, np.result_type(dtype, x)) if type(x) in WEAK_SCALARS else x for x in items]
+
+
+def _adapted(number: complex, dtype: np.dtype[Any]) -> np.ndarray:
+    return np.asarray(number, dtype) if JOINED_INTEGERS_MUST_FIT else np.asarray(number).astype(dtype)
 
 
 def concatenate(

@@ -15,7 +15,9 @@ _TYPE = re.compile(
     r"T|bool|void|const|volatile|(un)?signed|(size|ptrdiff|u?intptr)_t|(__)?(private|constant)|struct|union|enum"
     r"|(u?(char|short|int|long)|half|float|double)(2|3|4|8|16)?"
 )
-_NAMED_NUMBERS = re.compile(r"\benum\b[^{;]*\{([^}]*)|#\s*define\s+(\w+)[\s(]+[1-9]|const\s+\w+\s+(\w+)\s*=\s*[1-9]\d*\s*;")
+_NAMED_NUMBERS = re.compile(
+    r"\benum\b[^{;]*\{([^}]*)|#\s*define\s+(\w+)[\s(]+[1-9]|const\s+\w+\s+(\w+)\s*=\s*[1-9]\d*\s*;"
+)
 _MACROS = {"/": "HA_QUOTIENT", "%": "HA_REMAINDER"}
 _HEADS = {"if", "while", "for", "switch"}
 _KEYWORDS = _HEADS | {"return", "else", "do", "case"}

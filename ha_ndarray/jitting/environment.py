@@ -49,7 +49,7 @@ _CHANGING_METHODS = {name for kind in (list, set, dict) for name in dir(kind)} -
     "values",
 } | {"setitem", "delitem", "iadd"}
 # Special methods run without being named. These do not bear on what a call computes.
-_UNUSED_SPECIALS = {"__repr__", "__annotate_func__"}
+_UNUSED_SPECIALS = {"__repr__", "__annotate_func__", "__replace__"}
 
 
 class Replaying:

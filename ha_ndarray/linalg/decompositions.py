@@ -21,6 +21,7 @@ from ..layout import Shape
 from ..lowering.factoring import as_inexact, as_matrices, rotate, suits_rotations, with_lapack
 from ..lowering.operands import as_node
 from ..ndarray import Array, wrap
+from ..numpy_changes import EMPTY_PINV_IS_INEXACT
 
 TALL_ROWS = 1 << 17  # from which `lstsq` first condenses a problem on the device
 TALL_COLUMNS = 16  # at most, sides included; each takes a pass over the others
@@ -159,7 +160,8 @@ def pinv(a: Any, rcond: Any = None, hermitian: bool = False, *, rtol: Any = _UNS
     a = as_array(a)
     matrices = wrap(as_matrices(a))
     if not matrices.size:
-        return zeros(matrices.mT.shape, (a if 0 in a.shape[-2:] else matrices).dtype, device=matrices.device)
+        keeps_dtype = 0 in a.shape[-2:] and not EMPTY_PINV_IS_INEXACT
+        return zeros(matrices.mT.shape, (a if keeps_dtype else matrices).dtype, device=matrices.device)
     u, values, vh = _any_svd(matrices.conj(), bool(hermitian))
     inverted = where(values > _cutoff(matrices, values, rcond), 1 / values, 0)
     return vh.mT @ (inverted[..., None] * u.mT)

@@ -9,13 +9,14 @@ from numpy.linalg import LinAlgError
 
 from .. import dtypes
 from ..api.arguments import as_array, inexact
-from ..api.elementwise import isnan, sqrt
+from ..api.elementwise import isfinite, isnan, sqrt
 from ..api.searching import where
 from ..api.views import moveaxis
 from ..lowering.factoring import Task, as_matrices, eliminate, suits_kernels, suits_rotations, with_lapack
 from ..lowering.reductions import kept_shape
 from ..lowering.remembering import remembered
 from ..ndarray import Array, wrap
+from ..numpy_changes import COND_TAKES_ANY_MATRIX
 from .decompositions import svdvals
 
 
@@ -75,11 +76,22 @@ def cond(x: Any, p: Any = None) -> Array:
         return wrap(with_lapack(np.linalg.cond, [node], ((), dtypes.real_part(node.dtype)), p=p)[0])
     matrices = wrap(node)
     if by_singular_values:
-        values = svdvals(matrices)
+        values = _values_for_cond(matrices)
         ratio = values[..., -1] / values[..., 0] if p == -2 else values[..., 0] / values[..., -1]
     else:
-        ratio = _matrix_norm(matrices, p) * _matrix_norm(wrap(eliminate(Task.INVERT, node)), p)
+        both = matrices, wrap(eliminate(Task.INVERT, node))
+        ratio = operator.mul(
+            *[_values_for_cond(each).sum(-1) if p == "nuc" else _matrix_norm(each, p) for each in both]
+        )
     return as_array(where(isnan(ratio) & ~isnan(matrices).any((-2, -1)), np.inf, ratio))
+
+
+def _values_for_cond(matrices: Array) -> Array:
+    """The singular values. They are NaN for a matrix that is not finite, where NumPy's `cond` does not raise."""
+    if not COND_TAKES_ANY_MATRIX:
+        return svdvals(matrices)
+    finite = isfinite(matrices).all((-2, -1), keepdims=True)
+    return where(finite[..., 0], svdvals(where(finite, matrices, 0)), np.nan)
 
 
 def _matrix_norm(matrices: Array, ord: Any) -> Array:

@@ -6,6 +6,7 @@ from .. import dtypes, ops
 from ..dtypes import BOOL, INT64, UINT8
 from ..engine.transfer import to_numpy
 from ..graph import Node
+from ..numpy_changes import DIGITIZE_REFUSES_NAN_BINS
 from ..routines.search import Search
 from . import nodes, reductions, views
 from .nodes import cast, dual, dual_scalar, unary
@@ -59,7 +60,11 @@ def digitize(values: Node, bins: Node, right: bool) -> Node:
     earlier, later = nodes.neighbours(bins)
 
     def precedes(a: Node, b: Node) -> bool:
-        ahead = dual(ops.logical_or, dual(ops.less, a, b), dual(ops.less, unary(ops.isnan, a), unary(ops.isnan, b)))
+        # NaN comes after every number, or else is out of order beside anything.
+        by_nan = dual(
+            ops.logical_or if DIGITIZE_REFUSES_NAN_BINS else ops.less, unary(ops.isnan, a), unary(ops.isnan, b)
+        )
+        ahead = dual(ops.logical_or, dual(ops.less, a, b), by_nan)
         return bool(to_numpy(reductions.any_of(ahead)))
 
     if not precedes(later, earlier):

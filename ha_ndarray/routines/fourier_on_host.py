@@ -2,11 +2,10 @@
 
 import math
 from functools import lru_cache
+from importlib import import_module
+from typing import Any
 
 import numpy as np
-
-# Unscaled, NumPy's public functions convert single precision to double, and take three times as long as these ufuncs.
-from numpy.fft import _pocketfft_umath as ufuncs  # type: ignore[attr-defined]
 
 from ..dtypes import DType
 from ..threads import spread_along
@@ -17,16 +16,27 @@ SPLIT_POINTS = 1 << 20  # from which one signal is transformed as a matrix
 LEAST_FACTOR = 16  # of its rows, and of the columns in a step of the twiddles
 
 
+try:
+    # Unscaled, the public functions convert single precision to double, and take three times as long as these ufuncs.
+    _ufuncs: Any = import_module("numpy.fft._pocketfft_umath")
+except ImportError:
+    _ufuncs = None
+
+
 def transform(name: str, points: int, axis: int, scale: float, cores: int, source: np.ndarray, out: np.ndarray) -> None:
     """`name` is that of NumPy's function."""
     alone = points >= SPLIT_POINTS and source.size == source.shape[axis] == points and name != "irfft"
     if alone and min(factors := _split(points)) >= LEAST_FACTOR:
         _as_matrix(name, scale, cores, source.reshape(factors[0], -1), out.reshape(-1))
         return
-    ufunc = getattr(ufuncs, ("rfft_n_even", "rfft_n_odd")[points % 2] if name == "rfft" else name)
+    ufunc = getattr(_ufuncs, ("rfft_n_even", "rfft_n_odd")[points % 2] if name == "rfft" else name, None)
 
     def compute(part: np.ndarray, result: np.ndarray) -> None:
-        ufunc(part, result.real.dtype.type(scale), axes=[(axis,), (), (axis,)], out=result)
+        if ufunc:
+            ufunc(part, result.real.dtype.type(scale), axes=[(axis,), (), (axis,)], out=result)
+        else:
+            unscaled = "forward" if name.startswith("i") else "backward"
+            np.multiply(getattr(np.fft, name)(part, points, axis, unscaled), scale, out=result, casting="same_kind")
 
     threads = min(cores, out.size // ELEMENTS_PER_THREAD)
     others = [each for each in range(out.ndim) if each != axis]

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.linalg import LinAlgError
 
 from ..layout import ceil_div
+from ..numpy_changes import SVD_REFUSES_INFINITY
 from ..schedule.steps import Operand
 from .elimination import lane_runs, numbers
 from .routine import Routine, Workspace
@@ -54,6 +55,7 @@ class Jacobi(Routine):
             eigenvalues=self.eigenvalues,
             hermitian=self.hermitian,
             vectors=self.vectors,
+            refuses_infinity=SVD_REFUSES_INFINITY and not self.hermitian,
             unrolled=target.gpu_shape and elements * (1 + (a.dtype.kind == "c")) <= UNROLLED_NUMBERS,
             most_sweeps=MOST_SWEEPS,
             epsilon=float(limits.eps),

@@ -32,8 +32,9 @@ package.__path__ = sys.argv[1:2]
 from ha_ndarray.runtime.builder_main import serve
 serve()
 """
+_PACKAGE = str(Path(__file__).parent.parent)
 # As they were on import: a program may change its directory or its search paths before its first build.
-_COMMAND = [sys.executable, "-P", "-c", _SCRIPT, *map(os.path.abspath, [Path(__file__).parent.parent, *sys.path])]
+_COMMAND = [sys.executable, "-P", "-c", _SCRIPT, *map(os.path.abspath, [_PACKAGE, *sys.path])]
 _PATH = os.environ.get("PATH", os.defpath)
 _ONE_THREAD = dict.fromkeys(["POCL_MAX_PTHREAD_COUNT", "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
 
@@ -52,7 +53,7 @@ class _Builder:
             )
 
     def ask(self, *request: Any) -> bytes | Exception | None:
-        """None if the builder has died."""
+        """None if the builder has died, or failed for want of its folder."""
         # Python's start-up files may print. Writing to a dead child would kill a program that has SIGPIPE on.
         ready = self.programs or any(line.endswith(READY) for line in self._child.stdout)
         self.programs += 1
@@ -60,7 +61,8 @@ class _Builder:
             with suppress(OSError, EOFError, ValueError, pickle.UnpicklingError):
                 pickle.dump(request, self._child.stdin)
                 self._child.stdin.flush()
-                return pickle.load(self._child.stdout)
+                reply = pickle.load(self._child.stdout)
+                return reply if isinstance(reply, bytes) or (self._folder / "log").exists() else None
         return None
 
     def last_words(self) -> str:

@@ -78,7 +78,9 @@ def _check_linker(folder: str) -> None:
     """The bundled PoCL links each kernel with the system's tools, and aborts if it cannot."""
     command = ["cc", "-shared", "-nostartfiles", "-o", f"{folder}/probe.so", "-lm"]
     with opencl.environment(TMPDIR=folder):
-        works = shutil.which("cc") and shutil.which("ld") and not subprocess.run(command, capture_output=True).returncode
+        works = (
+            shutil.which("cc") and shutil.which("ld") and not subprocess.run(command, capture_output=True).returncode
+        )
     if not works:
         raise DeviceError(
             "PoCL needs the system linker and C library files to build kernels. Install them with "

@@ -84,7 +84,9 @@ def _preference(device: Any) -> tuple[int, ...]:
 
 
 def why_none() -> str:
-    return f"Install your GPU vendor's driver, or a CPU runtime. {INSTALL_CPU}" if work_folder.exists() else work_folder.NO_ROOM
+    if not work_folder.exists():
+        return work_folder.NO_ROOM
+    return f"Install your GPU vendor's driver, or a CPU runtime. {INSTALL_CPU}"
 
 
 def find(wanted: "Device | str | None") -> Device:

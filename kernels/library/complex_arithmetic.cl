@@ -47,6 +47,12 @@ INLINE $T $reciprocal($T z) {
     return $complex((wide ? $one<real>() : ratio) / divisor, -(wide ? ratio : $one<real>()) / divisor);
 }
 
+//: reciprocal_with_pole for complex
+INLINE $T $reciprocal_with_pole($T z) {
+    const $T inverse = $reciprocal(z);
+    return $complex((z.re == 0) & (z.im == 0) ? ($T<real>)(INFINITY) : inverse.re, inverse.im);
+}
+
 //: isinf for complex
 INLINE $T<bool> $isinf($T z) { return $boolean((fabs(z.re) == INFINITY) | (fabs(z.im) == INFINITY)); }
 

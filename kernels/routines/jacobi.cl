@@ -99,9 +99,9 @@ KERNEL $name($arguments) {
             largest = size > largest ? size : largest;
             has_nan |= size != size;
         }
-        if (ANY(has_nan)) report_failure(failed);
         // A power of two brings the largest element to where squares have the most room below them.
         const mask_t finite = largest < INFINITY && !has_nan;
+        if (ANY($refuses_infinity ? !finite : has_nan)) report_failure(failed);
         const real_t unit = finite ? BINADE(largest < 1 / TINY ? largest : 1 / TINY) : (real_t)NAN;
         EACH_COLUMN(c, 0, SIZE, 1) EACH_COLUMN(i, 0, HEIGHT, 1)
             m[c][i] = i < LENGTH ? times_real(times_real(m[c][i], 1 / unit), HEADROOM)

@@ -1,4 +1,4 @@
-"""What it takes to make PoCL, the default CPU runtime, start anywhere and run fast. This part tells its devices apart."""
+"""What it takes to make PoCL, the default CPU runtime, start anywhere and run fast."""
 
 import re
 from typing import Any

@@ -1,0 +1,160 @@
+"""Nothing that happens to a build, or around it, harms the process that asked for it."""
+
+import sys
+import time
+from pathlib import Path
+
+import pytest
+from processes import COMPUTE, on_pocl, python
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and /proc")
+
+PREAMBLE = """
+import os, signal, subprocess, sys, threading, time, ha_ndarray as ha
+from ha_ndarray.runtime import builder
+def build(number):
+    x = ha.arange(3)
+    for _ in range(number):
+        x = -x
+    assert x.tolist() == [0, (-1) ** number, 2 * (-1) ** number]
+def builders():
+    return [each._child.pid for each in builder._running]
+"""
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Runs a script with an empty cache."""
+    return lambda script, **options: python("-c", PREAMBLE + script, HA_CACHE_DIR=str(tmp_path / "cache"), **options)
+
+
+@pytest.mark.parametrize("before", ["", "ha.devices()", "build(1)"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        "signal.signal(signal.SIGCHLD, signal.SIG_IGN)",
+        "os.environ['PATH'] = '/nowhere'",
+        "import tempfile; os.chdir(tempfile.mkdtemp()); os.rmdir(os.getcwd())",
+    ],
+    ids=["SIGCHLD is ignored", "PATH loses the linker", "the directory is gone"],
+)
+def test_builds_after_a_change_to_the_process(run, before, change):
+    assert not run(f"{before}\n{change}\nbuild(2)")
+
+
+@pytest.mark.parametrize("name", ["INT", "USR1", "TERM"])
+def test_handled_signals_reach_the_process_group_during_builds(run, name):
+    script = """
+os.setsid()
+received = []
+signal.signal(getattr(signal, "SIG" + NAME), lambda *_: received.append(True))
+loop = f'trap "" {NAME}; exec > /dev/null 2>&1; while kill -0 $PPID && kill -{NAME} 0; do sleep 0.003; done'
+storm = subprocess.Popen(["sh", "-c", loop])
+try:
+    for number in range(4):
+        build(number)
+finally:
+    storm.kill()
+    storm.wait()
+assert received
+"""
+    run(f"NAME = {name!r}" + script)
+
+
+@on_pocl
+def test_a_builder_that_is_killed_is_replaced(run):
+    script = """
+signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+build(1)
+(first,) = builders()
+os.kill(first, signal.SIGKILL)
+os.waitpid(first, 0)
+build(2)
+(second,) = builders()
+os.kill(second, signal.SIGSTOP)
+threading.Timer(0.2, os.kill, (second, signal.SIGKILL)).start()
+build(3)
+assert builders()[0] not in (first, second)
+"""
+    run(script)
+
+
+@on_pocl
+def test_ctrl_c_ends_the_wait_for_a_build(run):
+    script = """
+signal.signal(signal.SIGALRM, signal.default_int_handler)
+build(1)
+os.kill(builders()[0], signal.SIGSTOP)
+signal.setitimer(signal.ITIMER_REAL, 0.2)
+try:
+    build(2)
+except KeyboardInterrupt:
+    build(3)
+    build(2)
+    print("resumed")
+"""
+    assert run(script) == "resumed"
+
+
+@on_pocl
+def test_code_that_crashes_the_compiler_is_an_error(run):
+    script = """
+try:
+    ha.custom_op("a", "\\n#pragma clang __debug crash\\nreturn a;")(ha.ones(3))
+except ValueError as error:
+    print(error)
+build(1)
+"""
+    assert "does not compile" in run(script)
+
+
+@on_pocl
+@pytest.mark.parametrize(("end", "status"), [("", 0), ("os.kill(os.getpid(), 9)", -9)])
+def test_the_builder_ends_with_its_process(run, end, status):
+    pid = run(f"build(1); print(builders()[0], flush=True); {end}", status=status)
+    deadline = time.monotonic() + 30 * bool(status)
+
+    def is_running():
+        try:
+            return "zombie" not in Path(f"/proc/{pid}/status").read_text()
+        except OSError:
+            return False
+
+    while is_running():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
+
+
+@on_pocl
+def test_start_up_files_that_print_do_no_harm(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("print('welcome', end='', flush=True)")
+    path = ":".join([str(tmp_path), *sys.path])
+    assert python("-c", COMPUTE, HA_CACHE_DIR=str(tmp_path / "cache"), PYTHONPATH=path) == "welcome"
+
+
+@on_pocl
+def test_a_program_from_the_disk_cache_needs_no_builder(run):
+    assert [run("build(1); print(len(builders()))") for _ in range(2)] == ["1", "0"]
+
+
+@on_pocl
+@pytest.mark.exhaustive
+def test_programs_that_are_dropped_leave_no_mappings_or_files(run, tmp_path):
+    """PoCL itself keeps the last 128 kernels that ran mapped."""
+    script = """
+import gc, pathlib
+from ha_ndarray.engine import plan
+from ha_ndarray.runtime import programs, work_folder
+x, used = ha.arange(3).eval(), set()
+for number in range(75):
+    assert ha.custom_op("a", f"a + {number}")(x).tolist()[0] == number
+    assert ha.custom_op("a", f"a + {number}")(x[::-1]).tolist()[2] == number
+    used.update(builders())
+plan.plan_for.cache_clear()
+programs._programs.clear()
+gc.collect()
+assert len(used) == 2
+assert len({line.split()[5] for line in open("/proc/self/maps") if "/ha_custom" in line}) <= 128
+assert not [path for path in work_folder.prepare().rglob("*.so") if "builder-" not in str(path)]
+"""
+    run(script)
