@@ -26,6 +26,30 @@ def test_joining_an_integer_that_does_not_fit(join, number):
     assert_agrees(lambda xp: join(xp, xp.asarray([1, 2], "uint8"), number))
 
 
+@pytest.mark.parametrize(
+    ("name", "array", "number"),
+    [
+        ("add", np.int16([1]), 100_000),
+        ("add", np.uint64([2**63 + 1]), 1),
+        ("subtract", np.float32([0.1]), 0.1),
+        ("less", np.int8([1]), 1000),
+    ],
+)
+def test_a_python_number_in_an_unbuffered_update(name, array, number):
+    def update(xp):
+        x = xp.array(array)
+        getattr(xp, name).at(x, [0], number)
+        return x
+
+    assert_agrees(update)
+
+
+@pytest.mark.parametrize(("dtype", "number"), [("int8", 3), ("int8", 300), ("float32", 0.1)])
+def test_a_python_number_in_an_outer_op(dtype, number):
+    assert_agrees(lambda xp: xp.subtract.outer(xp.arange(3, dtype=dtype), number))
+    assert_agrees(lambda xp: xp.subtract.outer(number, xp.arange(3, dtype=dtype)))
+
+
 @pytest.mark.parametrize("bins", [[-2, 0, 0, 3, np.nan], [0, 2, np.nan, np.nan], [np.nan]])
 @pytest.mark.parametrize("right", [False, True])
 def test_bins_that_end_in_nan(bins, right):

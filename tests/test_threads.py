@@ -10,6 +10,7 @@ from processes import python
 from support import assert_same, sample
 
 import ha_ndarray as ha
+from ha_ndarray.runtime.process import lock
 
 THREADS = 8
 
@@ -44,18 +45,45 @@ def test_separate_arrays_share_kernels(together, device, size):
     together(work)
 
 
-@pytest.mark.parametrize(
-    "statement",
-    [
-        "x[mine] = step",
-        "x[mine] += 1",
-        "ha.add(x, 1, out=x, where=mine)",
-        "ha.copyto(x, step, where=mine)",
-        "ha.add.at(x, mine, 1)",
-        "x.reshape(5, -1).T.flat[5 * number : 5 * number + 5] = step",
-        "ha.put_along_axis(x.reshape(5, -1).T, 5 * number + ha.arange(5), step, None)",
-    ],
-)
+MASKED_WRITES = [
+    "x[mine] = step",
+    "x[mine] += 1",
+    "ha.add(x, 1, out=x, where=mine)",
+    "ha.copyto(x, step, where=mine)",
+    "ha.add.at(x, mine, 1)",
+    "x.reshape(5, -1).T.flat[5 * number : 5 * number + 5] = step",
+    "ha.put_along_axis(x.reshape(5, -1).T, 5 * number + ha.arange(5), step, None)",
+]
+
+
+@pytest.mark.parametrize("statement", [*MASKED_WRITES, "z.real[:] = step", "ha.add.at(z.real, [0, 1], 1)"])
+def test_another_thread_may_write_at_any_call_of_a_write(device, statement):
+    """Wherever the engine's lock allows, the other thread counts up in an element that the statement leaves alone."""
+    x, z, counts = ha.zeros(5 * THREADS), ha.zeros(3, complex), []
+    names = {"ha": ha, "x": x, "z": z, "mine": ha.arange(5 * THREADS) % THREADS == 0, "number": 0, "step": 1}
+    other = z.imag[:1] if "z" in statement else x[1:2]
+
+    def count_up():
+        if lock.acquire(blocking=False):
+            try:
+                counts.append(int(other[0]))
+                other[0] = len(counts)
+            finally:
+                lock.release()
+
+    with ThreadPoolExecutor(1) as thread:
+        sys.setprofile(lambda frame, event, _: event == "call" and thread.submit(count_up).result())
+        try:
+            exec(statement, names)
+        finally:
+            sys.setprofile(None)
+    assert [*counts, int(other[0])] == list(range(len(counts) + 1))
+    assert len(counts) > 3
+    assert float(z.real[0] if "z" in statement else x[0]) == 1
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("statement", MASKED_WRITES)
 def test_writes_to_separate_elements_are_all_kept(together, device, statement):
     x, owners = ha.zeros(5 * THREADS), ha.arange(5 * THREADS) % THREADS
 

@@ -131,6 +131,8 @@ class Environment:
         if isinstance(value, types.BuiltinMethodType) and not isinstance(owner, types.ModuleType | None):
             self.mentions.add(value.__name__)
             self._waiting.append(owner)
+        elif value is enum.Enum.__new__:  # it looks a member up
+            self.mentions.add("_missing_")
         elif purity.library_of(value) or purity.is_pure_builtin(value):
             if objection := purity.objection_to(value):
                 raise NotReplayable(objection)

@@ -9,6 +9,7 @@ from .. import dtypes, ops
 from ..dtypes import BOOL, DType
 from ..engine.cells import Cell, window_of
 from ..graph import Node
+from ..numpy_changes import UFUNC_METHODS_ADAPT_NUMBERS
 from ..ops import Op, Reduction
 from . import nodes, reductions, scans, ufuncs, views
 from .elementwise import astype
@@ -45,6 +46,8 @@ def accumulate(results: Sequence[Op], array: Any, axis: Any = 0, dtype: Any = No
 def outer(results: Sequence[Op], first: Any, second: Any, /, **options: Any) -> list[Any]:
     if results[0].arity != 2:
         raise ValueError("outer product only supported for binary functions")
+    if UFUNC_METHODS_ADAPT_NUMBERS and (type(first) in nodes.WEAK_SCALARS or type(second) in nodes.WEAK_SCALARS):
+        return ufuncs.call(results, results[0].name, (first, second), **options)
     a, b = as_nodes(first, second)
     return ufuncs.call(results, results[0].name, (nodes.reshape(a, a.shape + (1,) * b.ndim), b), **options)
 

@@ -11,6 +11,7 @@ from ..engine.cells import Window
 from ..engine.evaluate import lock
 from ..graph import Node
 from ..layout import contiguous
+from ..numpy_changes import UFUNC_METHODS_ADAPT_NUMBERS
 from ..ops import Op, Reduction
 from ..routines import tally as tallies
 from ..routines.apply_at import ApplyAt
@@ -29,7 +30,7 @@ def apply_at(op: Op, window: Window, key: Any, *operands: Any) -> None:
     """A binary op has one further operand. An index out of range raises before anything is written."""
     writes.require_writeable(window)
     key, device, dtype = key if type(key) is tuple else (key,), window.storage.device, dtype_of(window)
-    values = [_operand(each, dtype, device) for each in operands]
+    values = [_operand(op, each, dtype, device) for each in operands]
     nodes.require_device(device, *[each.spec for each in values])
     if (layout := indexing.basic(window.layout, key)) is not None:
         part = window.with_layout(layout)
@@ -51,8 +52,12 @@ def apply_at(op: Op, window: Window, key: Any, *operands: Any) -> None:
             _apply_in_turn(op, loop, window, selection, values if all(v.size == 1 for v in values) else spread)
 
 
-def _operand(value: Any, dtype: DType, device: Any) -> Node:
-    """Here NumPy takes Python's numbers as 64-bit ones; they adapt only where the device has no such float."""
+def _operand(op: Op, value: Any, dtype: DType, device: Any) -> Node:
+    """Python's numbers adapt to the array where NumPy's do, or where the device has no 64-bit float."""
+    if UFUNC_METHODS_ADAPT_NUMBERS and type(value) in nodes.WEAK_SCALARS:
+        _, adapted, result = op.rule(dtype, type(value))
+        if not (result == dtypes.BOOL and adapted.kind in "iub"):  # integers of any size can be compared
+            value = np.array(value, adapted)
     if type(value) in (float, complex) or (type(value) is int and dtype.kind in "fc"):
         value = value if device.target.has_float64 else np.array(value, np.result_type(dtype, value))
     return as_node(value, device)
