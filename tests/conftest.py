@@ -1,5 +1,6 @@
 import dataclasses
 import os
+from collections import defaultdict
 
 import hypothesis
 import numpy as np
@@ -21,7 +22,27 @@ hypothesis.settings.register_profile(
 hypothesis.settings.load_profile("seeded")
 
 
+QUICK_DTYPES = {"bool", "int64", "float64", "complex64"}
+
 _reshaped = {}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The quick run keeps four dtypes of a sweep over dtypes, and one case of each test in the GPU shape."""
+    variants = defaultdict(list)
+    for item in items:
+        if hasattr(item, "callspec"):
+            variants[item.function, item.callspec.params.get("device")].append(item)
+    for (_, device), cases in variants.items():
+        kept = [case for case in cases if _dtype_of(case) in QUICK_DTYPES | {None}] or cases[:1]
+        for case in set(cases) - set(kept[-1:] if device == "gpu-shape" else kept):
+            case.add_marker(pytest.mark.exhaustive)
+
+
+def _dtype_of(case):
+    dtype = case.callspec.params.get("dtype", case.callspec.params.get("source"))
+    return dtype if isinstance(dtype, str) else None
 
 
 def reshaped_device(**traits):

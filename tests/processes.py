@@ -24,6 +24,7 @@ on_pocl_alone = pytest.mark.skipif(
 def python(*arguments, status=0, launcher=(), timeout=120, **variables):
     """What the process prints."""
     command = [*launcher, sys.executable, *arguments]
+    variables["PYTHONDONTWRITEBYTECODE"] = ""  # compiling the package would be a third of a short process
     result = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, timeout=timeout)
     assert result.returncode == status, (result.returncode, result.stderr)
     return (result.stdout + result.stderr).strip()

@@ -8,6 +8,13 @@ import ha_ndarray as ha
 DTYPES = [dtype.name for dtype in ha.dtypes.ALL]
 
 
+def quick_first(values, count=1):
+    """Parameters of which only the first are in the quick run."""
+    return [
+        value if at < count else pytest.param(value, marks=pytest.mark.exhaustive) for at, value in enumerate(values)
+    ]
+
+
 def sample(shape, dtype="float64", seed=0):
     """Random values of moderate size and both signs."""
     rng, dtype = np.random.default_rng(seed), np.dtype(dtype)

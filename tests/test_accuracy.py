@@ -16,10 +16,12 @@ def beyond(bound, dtype, names=accuracy["FUNCTIONS"]):
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", pytest.param("float64", marks=needs_long_double)])
+@pytest.mark.exhaustive
 def test_real_functions_are_within_four_ulp(device, dtype):
     assert beyond(4, dtype) == {}
 
 
+@pytest.mark.exhaustive
 def test_complex_functions_are_within_eight_ulp():
     assert beyond(8, "complex64", set(accuracy["FUNCTIONS"]) - {"power"}) == {}
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from processes import COMPUTE, on_pocl, python
+from support import quick_first
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and /proc")
 
@@ -28,7 +29,7 @@ def run(tmp_path):
     return lambda script, **options: python("-c", PREAMBLE + script, HA_CACHE_DIR=str(tmp_path / "cache"), **options)
 
 
-@pytest.mark.parametrize("before", ["", "ha.devices()", "build(1)"])
+@pytest.mark.parametrize("before", quick_first(["", "ha.devices()", "build(1)"]))
 @pytest.mark.parametrize(
     "change",
     [
@@ -42,7 +43,7 @@ def test_builds_after_a_change_to_the_process(run, before, change):
     assert not run(f"{before}\n{change}\nbuild(2)")
 
 
-@pytest.mark.parametrize("name", ["INT", "USR1", "TERM"])
+@pytest.mark.parametrize("name", quick_first(["USR1", "INT", "TERM"]))
 def test_handled_signals_reach_the_process_group_during_builds(run, name):
     script = """
 os.setsid()
@@ -145,6 +146,7 @@ def test_programs_that_are_dropped_leave_no_mappings_or_files(run, tmp_path):
 import gc, pathlib
 from ha_ndarray.engine import plan
 from ha_ndarray.runtime import programs, work_folder
+builder.PROGRAMS_PER_BUILDER = 100
 x, used = ha.arange(3).eval(), set()
 for number in range(75):
     assert ha.custom_op("a", f"a + {number}")(x).tolist()[0] == number

@@ -98,6 +98,7 @@ def test_unusable_folders_are_harmless(cache):
 
 
 @pytest.mark.parametrize("options", ["size=16k", "ro", "noexec"])
+@pytest.mark.exhaustive
 def test_a_disk_that_is_full_or_restricted(cache, options):
     assert python("-c", REPORT, launcher=mounted(cache, options), TMPDIR=str(cache)) == "1 0"
 
@@ -135,6 +136,7 @@ done = True
     python("-c", COMPUTE + script)
 
 
+@pytest.mark.exhaustive
 def test_the_caches_of_pyopencl_and_the_runtime_may_be_corrupt(cache):
     others = {"POCL_CACHE_DIR": os.environ["XDG_CACHE_HOME"], "PYOPENCL_NO_CACHE": "0"}
     own_use = """
@@ -152,6 +154,7 @@ cl.Program(context, "__kernel void nothing(int a) {}").build().nothing
     python("-c", "import pyopencl\n" + COMPUTE, **others)
 
 
+@pytest.mark.exhaustive
 def test_processes_share_a_cold_cache(cache):
     with ThreadPoolExecutor(4) as threads:
         assert not any(threads.map(lambda _: python("-c", COMPUTE), range(4)))

@@ -77,6 +77,7 @@ for shape in [(1, 1), (1, 5), (3, 2), (7, 64), (37, 128), (2, 32768), (3, 17), (
 """
 
 
+@pytest.mark.exhaustive
 def test_a_custom_op_meets_only_real_elements(device):
     python("-c", f"TRAITS = {vars(device.target)}" + ONLY_REAL_ELEMENTS)
 

@@ -60,6 +60,7 @@ MIXED = [
 
 
 @pytest.mark.parametrize(("method", "parameters", "distribution"), MIXED)
+@pytest.mark.exhaustive
 def test_every_regime_in_one_array_under_any_view_and_kernel_shape(method, parameters, distribution):
     def draw(device=None):
         rng = ha.random.default_rng(2, device=device)

@@ -11,11 +11,12 @@ from fuzzing.__main__ import parse
 from fuzzing.calls import Program
 from fuzzing.checking import Statement, report
 from fuzzing.patterns import NOT_FUZZED, PATTERNS
+from support import quick_first
 
 import ha_ndarray as ha
 
 
-@pytest.mark.parametrize("theme", range(6))
+@pytest.mark.parametrize("theme", quick_first(range(6), 2))
 def test_random_calls(theme):
     for seed in range(100 * theme, 100 * theme + 12):
         failure = report(Program(seed).statements)
@@ -55,6 +56,7 @@ def misbehave(seed, options):
     return workers.Outcome(seed)
 
 
+@pytest.mark.exhaustive
 def test_a_crash_and_a_hang_are_reported_by_seed(monkeypatch):
     found = {}
     for outcome in workers.outcomes(range(4), parse([]), misbehave):

@@ -367,6 +367,7 @@ def test_numpy_arguments_that_overlap_or_decide():
 
 
 @pytest.mark.parametrize("seed", range(200, 204))
+@pytest.mark.exhaustive
 def test_random_programs(seed):
     check_jitted(seed)
 

@@ -236,6 +236,7 @@ def test_an_impossible_array_fails_cleanly():
     assert_same(huge[-1], [2.0, 3.0])
 
 
+@pytest.mark.exhaustive
 def test_a_buffer_of_more_than_2_to_the_31_elements():
     count = 2**31 + 5
     x = ha.arange(count).astype("uint8").eval()

@@ -22,6 +22,7 @@ def measure(program, steps):
 
 
 @pytest.mark.parametrize("program", limits.COUNTS)
+@pytest.mark.exhaustive
 def test_work_grows_in_proportion(program):
     steps = limits.COUNTS[program]
     few_launches, first_programs, _ = measure(program, steps // 10)
@@ -31,6 +32,7 @@ def test_work_grows_in_proportion(program):
     assert fresh_bytes <= 8 << 20
 
 
+@pytest.mark.exhaustive
 def test_a_long_loop_keeps_a_bounded_graph():
     measure(limits.long_loop, 1000)
     plans = plan.plan_for.cache_info().misses

@@ -53,6 +53,7 @@ def test_complex_single_precision(device):
     check("inv", shuffled(TINY, "complex64"))
 
 
+@pytest.mark.exhaustive
 def test_panels_that_outgrow_the_registers(device, monkeypatch):
     monkeypatch.setattr(elimination, "PANEL_STRIPS", (8,))
     check("solve", shuffled((2, 140, 140)), sample((2, 140, 2)))

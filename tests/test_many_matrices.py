@@ -100,6 +100,7 @@ def test_tall_least_squares(dtype):
     assert_same_fit(a, b)
 
 
+@pytest.mark.exhaustive
 def test_tall_least_squares_keep_range_and_conditioning(device):
     a, x = np.vander(np.linspace(100, 101, TALL_ROWS), 3), np.array([1.0, -2, 3])
     for scale in (1e-200, 1e200):

@@ -74,6 +74,7 @@ def test_filling_a_gpu():
 
 @on_pocl
 @on_linux
+@pytest.mark.exhaustive
 def test_the_pool_yields_to_numpy_and_to_the_compiler(tmp_path):
     script = """
 x = ha.arange(1 << 23).eval()

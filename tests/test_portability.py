@@ -64,23 +64,27 @@ def assert_clean(run, extensions):
     assert compiled.returncode == 0, compiled.stderr[:4000]
 
 
+@pytest.mark.exhaustive
 def test_every_template_of_the_gpu_shape(simulate):
     run = simulate(256, "float64")
     assert_clean(run, ",+cl_khr_fp64")
     assert ALL_TEMPLATES - set(run.report["templates"]) - CPU_ONLY == INLINE_PTX
 
 
+@pytest.mark.exhaustive
 def test_the_templates_of_the_cpu_shape(simulate):
     run = simulate(256, "float64", traits=CPU_SHAPE)
     assert_clean(run, ",+cl_khr_fp64")
     assert not CPU_ONLY - set(run.report["templates"])
 
 
+@pytest.mark.exhaustive
 def test_every_kernel_on_a_weak_device(simulate):
     assert_clean(simulate(64, "float32", traits={"has_float64": False}), "")
 
 
 @pytest.mark.parametrize("dtype", ["float32", "int32"])
+@pytest.mark.exhaustive
 def test_every_family_on_a_weak_device(simulate, dtype):
     assert_clean(simulate(64, "float32", cases=[], traits={"has_float64": False}, families=[dtype]), "")
 
@@ -95,12 +99,14 @@ def test_every_family_on_a_weak_device(simulate, dtype):
     ],
     ids=["no barrier", "a barrier that some skip", "one element too far", "too much local memory"],
 )
+@pytest.mark.exhaustive
 def test_a_planted_fault_is_found(simulate, case, edit, finding):
     run = simulate(64, "float32", cases=[case], edit=edit)
     assert finding in run.findings + run.errors
 
 
 @pytest.mark.parametrize("factor", ["(1 - 0x1p-23f)", "(1 + 0x1p-23f)"])
+@pytest.mark.exhaustive
 def test_remainders_need_no_correctly_rounded_division(simulate, factor):
     edit = ["library/division", "(a / b)", f"(a / b * {factor})"]
     run = simulate(64, "float32", cases=["remainders"], edit=edit)

@@ -72,6 +72,7 @@ assert handlers() == before
     python("-c", script, HA_CACHE_DIR=str(tmp_path))
 
 
+@pytest.mark.exhaustive
 def test_ctrl_c_ends_every_kind_of_wait():
     script = """
 small, pool = ha.asarray(np.arange(3.0)), ha.default_device().pool
@@ -101,6 +102,7 @@ assert (small + 1).tolist() == [1, 2, 3]
         "total.eval(), shared.numpy()",
     ],
 )
+@pytest.mark.exhaustive
 def test_ctrl_c_ends_the_waits_of_experts(wait):
     script = f"""
 shared, total = ha.ones(3), slow()
@@ -113,6 +115,7 @@ assert int(total) == count << 16
     python("-c", "SECONDS = 2" + SLOW + script)
 
 
+@pytest.mark.exhaustive
 def test_ctrl_c_ends_the_wait_for_a_tiny_array_with_a_long_loop():
     script = """
 spin = ha.custom_op("a", "T b = 0; for (T i = 0; i < a; i++) b = b * 0.5 + 1; return b;")

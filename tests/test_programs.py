@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support import quick_first
 
 import ha_ndarray as ha
 from benchmarks import programs
@@ -17,7 +18,7 @@ def load(path, library):
     return program
 
 
-@pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.stem)
+@pytest.mark.parametrize("path", quick_first(PROGRAMS, 3), ids=lambda path: path.stem)
 def test_program(path):
     ours, theirs = load(path, "ha_ndarray"), load(path, "numpy")
     for got, want in zip(ha.eval(*ours["run"](*ours["ARGUMENTS"])), theirs["run"](*theirs["ARGUMENTS"]), strict=True):
@@ -26,5 +27,6 @@ def test_program(path):
 
 
 @pytest.mark.parametrize("path", programs.PATHS, ids=lambda path: path.stem)
+@pytest.mark.exhaustive
 def test_benchmarked_program(path):
     programs.check(programs.results(path, ha, scale=0.05), programs.results(path, np, scale=0.05))

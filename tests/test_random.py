@@ -73,6 +73,7 @@ def test_small_integers():
     assert bounded.max(0).tolist() == [[1, 12], [19, 30]]
 
 
+@pytest.mark.exhaustive
 def test_permutation_and_choice(device):
     rng = ha.random.default_rng(3)
     order = rng.permutation(5001).numpy()

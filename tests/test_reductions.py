@@ -46,6 +46,7 @@ def test_every_dtype(device, dtype):
         ((5, 1, 6), 1),
     ],
 )
+@pytest.mark.exhaustive
 def test_every_geometry(device, shape, axis):
     a = sample(shape, "float32")
     check(["sum", "var" if a.ndim == 1 else "mean", "argmin"], a, ha.asarray(a), axis=axis)

@@ -3,7 +3,7 @@ import operator
 import numpy as np
 import pytest
 from fuzzing.writes import STRESS, Program
-from support import assert_same, launches, sample
+from support import assert_same, launches, quick_first, sample
 
 import ha_ndarray as ha
 from ha_ndarray.engine.plan import plan_for
@@ -204,12 +204,13 @@ def test_updates_are_one_kernel_and_take_no_memory():
     assert pool.fresh_bytes == before
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", quick_first(range(8), 2))
 def test_random_programs(seed):
     Program(seed, analysis=seed % 2).run()
 
 
 @pytest.mark.parametrize("seed", range(100, 103))
+@pytest.mark.exhaustive
 def test_random_programs_on_the_paths_of_large_arrays(device, seed, monkeypatch):
     for name, value in STRESS.items():
         monkeypatch.setattr(tuning, name, value)

@@ -20,7 +20,7 @@ from .builder_main import READY, identity
 from .opencl import BuildError
 from .pocl import startup
 
-PROGRAMS_PER_BUILDER = 128  # which bounds what it leaks
+PROGRAMS_PER_BUILDER = 256  # which bounds what it leaks
 _ATTEMPTS = 3
 
 # The package is a bare one there, as importing all of it would double the time to start.
