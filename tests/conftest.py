@@ -36,7 +36,7 @@ def pytest_collection_modifyitems(items):
             variants[item.function, item.callspec.params.get("device")].append(item)
     for (_, device), cases in variants.items():
         kept = [case for case in cases if _dtype_of(case) in QUICK_DTYPES | {None}] or cases[:1]
-        for case in set(cases) - set(kept[-1:] if device == "gpu-shape" else kept):
+        for case in set(cases) - set(kept[:1] if device == "gpu-shape" else kept):
             case.add_marker(pytest.mark.exhaustive)
 
 
@@ -53,8 +53,8 @@ def reshaped_device(**traits):
 
 
 def gpu_shaped_device(**traits):
-    if "Portable Computing Language 5." in ha.default_device().runtime:
-        pytest.skip("PoCL 5 aborts on kernels with barriers, which only the GPU shape has")
+    if ha.default_device().runtime.startswith(("Portable Computing Language 5.", "Portable Computing Language 6.")):
+        pytest.skip("PoCL 5 and 6 cannot build some kernels with barriers, which only the GPU shape has")
     small_gpu = {"gpu_shape": True, "group_size": 32, "compute_units": 1, "local_bytes": 32768, "host_memory": False}
     return reshaped_device(**small_gpu | traits)
 

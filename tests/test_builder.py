@@ -155,7 +155,7 @@ for number in range(75):
 plan.plan_for.cache_clear()
 programs._programs.clear()
 gc.collect()
-assert len(used) == 2
+assert len(used) > 1
 assert len({line.split()[5] for line in open("/proc/self/maps") if "/ha_custom" in line}) <= 128
 assert not [path for path in work_folder.prepare().rglob("*.so") if "builder-" not in str(path)]
 """

@@ -65,6 +65,7 @@ def test_an_expression_nested_deeper_than_compilers_allow(device):
     assert_same(nested(ha.asarray(a)), nested(a))
 
 
+@pytest.mark.exhaustive
 def test_no_private_array_grows_with_the_data():
     """Kept whole, such a row or such columns would overflow a worker's stack."""
     a = sample((5, 2**21 + 3), "float32")

@@ -166,6 +166,8 @@ if limit < device.cl_device.global_mem_size:
     else:
         raise AssertionError
 """
+    if "PoCL 3.1" in ha.default_device().identity and ha.default_device()._compiler_cpu:
+        pytest.skip("this PoCL runs nothing on this CPU unless it is patched")
     python("-c", f"CONDA = {CONDA!r}" + script + COMPUTE)
 
 

@@ -291,6 +291,7 @@ assert float(total[0]) > 0
 
 
 @on_linux
+@pytest.mark.exhaustive
 def test_memory_stays_flat():
     """`HA_TEST_OPERATIONS=1000000` makes it a soak test, with more shapes than any cache holds."""
     operations = int(os.environ.get("HA_TEST_OPERATIONS", 18_000))

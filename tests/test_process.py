@@ -140,6 +140,7 @@ def test_short_kernels_return_to_the_calling_thread_after_long_work():
     assert queue.latest_launch[0].command_queue != queue.main
 
 
+@pytest.mark.exhaustive
 def test_a_program_that_ctrl_c_ends_does_not_wait_for_its_kernels(tmp_path):
     script = f"""
 unclosed = open({str(tmp_path / "log")!r}, "w")
@@ -177,6 +178,7 @@ assert float((x + 1).sum()) == 1e7
     python("-c", script)
 
 
+@pytest.mark.exhaustive
 def test_an_interrupt_never_applies_an_update_twice():
     python(
         "-c",

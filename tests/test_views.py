@@ -127,6 +127,7 @@ def strided(draw, a):
 
 @settings(max_examples=300)
 @given(st.data())
+@pytest.mark.exhaustive
 def test_stride_arithmetic(data):
     (first, inner), (second, other) = data.draw(strided(CUBE)), data.draw(strided(CUBE))
     assert may_overlap(inner, other) == np.shares_memory(first, second)

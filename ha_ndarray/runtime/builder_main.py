@@ -17,7 +17,7 @@ READY = b"the builder is ready\n"
 
 def identity(device: Any) -> tuple[str, ...]:
     """What names a device in another process."""
-    return device.platform.version, device.name, device.version
+    return device.platform.version, device.name
 
 
 def serve() -> None:
