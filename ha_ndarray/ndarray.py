@@ -5,7 +5,7 @@ from array import array as standard_array
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from types import GenericAlias, ModuleType
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 
@@ -15,9 +15,9 @@ from .dtypes import BOOL, DType
 from .engine import cells, sharing
 from .engine.cells import Cell, Window, is_scalar, viewable, window_of
 from .engine.evaluate import evaluate
-from .engine.transfer import to_numpy, unplaced
+from .engine.transfer import to_numpy
 from .graph import SHARED_WEIGHT, Node
-from .layout import Layout, Shape, is_contiguous
+from .layout import Layout, Shape, contiguous, is_contiguous
 from .lowering import (
     choosing,
     compaction,
@@ -46,12 +46,13 @@ from .lowering.nodes import SCALAR_TYPES, dual, dual_scalar, full, unary
 from .lowering.operands import as_nodes, dtype_of, read, upload
 from .lowering.remembering import remembered
 from .ops import Op
-from .runtime import discovery
+from .runtime import discovery, process
 from .runtime.device import Device
 from .runtime.opencl import DeviceError
 from .traced import TakesTraced
 
 _new = object.__new__
+_DEVICE_FAILURES = DeviceError, MemoryError, ValueError, TypeError  # the last for a wrong HA_DEVICE, or no float64
 _DLPACK_HOST = (1, 0)
 _OPERANDS = np.ndarray, np.generic, list, tuple, range, standard_array, memoryview, deque, int, float, complex, Cell
 _Operator = Callable[["Array", Any], "Array"]
@@ -351,9 +352,11 @@ class Array(Cell, TakesTraced):
     def __repr__(self) -> str:
         try:
             return printing.as_repr(window_of(self))
-        except (DeviceError, MemoryError) as error:
+        except _DEVICE_FAILURES as error:
+            if not process.is_worker():
+                raise
             # A pool's worker reports a result that it cannot pickle by its repr, and dies if that raises too.
-            return f"<array of shape {self.shape} and dtype {self.dtype} that cannot be computed: {error}>"
+            return f"<array of shape {self.shape} that cannot be computed: {error}>"
 
     def __str__(self) -> str:
         return printing.as_str(window_of(self))
@@ -759,6 +762,8 @@ def deliver_position(result: Node, out: Any) -> Array:
 def _unpickle(values: np.ndarray) -> Array:
     try:
         return wrap_new(upload(values, None))
-    except DeviceError as error:
+    except _DEVICE_FAILURES as error:
+        if not process.is_worker():
+            raise
         # Raised here, it would kill a pool's worker and leave its caller waiting. Raised in the task, it is passed on.
-        return wrap_new(unplaced(values, discovery.find(None), error))
+        return wrap(cast(Window, cells.Unplaced(contiguous(values.shape), error)))

@@ -33,9 +33,10 @@ class Op:
     source: tuple[tuple[str, ...], str] | None = None  # a custom op's parameters and its scalar OpenCL C
 
     @property
-    def loops(self) -> bool:
-        """Whether it is a custom op that may take any time."""
-        return bool(self.source and re.search(r"\b(for|while|goto)\b", self.source[1]))
+    def needs_workers(self) -> bool:
+        """Whether it is a custom op that may take any time, or trap, which PoCL forgives only on its own threads."""
+        loops, divides = r"\b(for|while|goto)\b", r"(?<![/*])[/%]=?+\s*+(?![1-9/*]|\d*\.)"
+        return bool(self.source and re.search(f"{loops}|{divides}", self.source[1]))
 
     def body(self, dtype: DType) -> str:
         return next(self.bodies[group] for group in dtypes.groups(dtype) if group in self.bodies)

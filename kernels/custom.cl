@@ -3,16 +3,16 @@
 // Integer divisions that would trap give what NumPy's do: 0 for a zero divisor, and for -1 the negation or 0.
 #if defined(__x86_64__) && defined(__clang__)
 #define HA_DIVISION(x, y, operation, trapped) ({ \
-    __auto_type ha_x = x; \
-    __auto_type ha_y = y; \
-    typedef __typeof__(ha_x / ha_y) ha_type; \
-    const ha_type ha_top = ha_x, ha_bottom = ha_y, ha_zero = 0, ha_one = 1; \
-    const __auto_type ha_is_integer = ha_one / (ha_one + ha_one) == ha_zero; \
-    const __auto_type ha_traps = ha_is_integer && ha_bottom <= ha_zero && ha_bottom + ha_one >= ha_zero; \
-    (ha_type)(ha_traps ? trapped : ha_top) operation (ha_type)(ha_traps ? ha_one : ha_bottom); \
+    __auto_type ha__x = x; \
+    __auto_type ha__y = y; \
+    typedef __typeof__(ha__x / ha__y) ha__type; \
+    const ha__type ha__top = ha__x, ha__bottom = ha__y, ha__zero = 0, ha__one = 1; \
+    const __auto_type ha__is_integer = ha__one / (ha__one + ha__one) == ha__zero; \
+    const __auto_type ha__traps = ha__is_integer && ha__bottom <= ha__zero && ha__bottom + ha__one >= ha__zero; \
+    (ha__type)(ha__traps ? trapped : ha__top) operation (ha__type)(ha__traps ? ha__one : ha__bottom); \
 })
-#define HA_QUOTIENT(x, y) HA_DIVISION(x, y, /, ha_top * ha_bottom)
-#define HA_REMAINDER(x, y) HA_DIVISION(x, y, %, ha_top)
+#define HA_QUOTIENT(x, y) HA_DIVISION(x, y, /, ha__top * ha__bottom)
+#define HA_REMAINDER(x, y) HA_DIVISION(x, y, %, ha__top)
 #else
 #define HA_QUOTIENT(x, y) (x / y)
 #define HA_REMAINDER(x, y) (x % y)

@@ -2,6 +2,7 @@
 
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,7 @@ def build(number):
         x = -x
     assert x.tolist() == [0, (-1) ** number, 2 * (-1) ** number]
 def builders():
+    # their process groups
     return [each._child.pid for each in builder._running]
 """
 
@@ -68,12 +70,12 @@ def test_a_builder_that_is_killed_is_replaced(run):
 signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 build(1)
 (first,) = builders()
-os.kill(first, signal.SIGKILL)
-os.waitpid(first, 0)
+os.killpg(first, signal.SIGKILL)
+assert builder._idle[0]._has_ended(30_000)
 build(2)
 (second,) = builders()
-os.kill(second, signal.SIGSTOP)
-threading.Timer(0.2, os.kill, (second, signal.SIGKILL)).start()
+os.killpg(second, signal.SIGSTOP)
+threading.Timer(0.2, os.killpg, (second, signal.SIGKILL)).start()
 build(3)
 assert builders()[0] not in (first, second)
 """
@@ -81,20 +83,34 @@ assert builders()[0] not in (first, second)
 
 
 @on_pocl
-def test_ctrl_c_ends_the_wait_for_a_build(run):
-    script = """
-signal.signal(signal.SIGALRM, signal.default_int_handler)
+@pytest.mark.parametrize("error", ["KeyboardInterrupt", "TimeoutError"])
+def test_a_signal_handler_may_end_the_wait_for_a_build_and_may_build(run, error):
+    script = f"""
+def handler(*_):
+    build(4)
+    raise {error}
+signal.signal(signal.SIGALRM, handler)
 build(1)
-os.kill(builders()[0], signal.SIGSTOP)
+os.killpg(builders()[0], signal.SIGSTOP)
 signal.setitimer(signal.ITIMER_REAL, 0.2)
 try:
     build(2)
-except KeyboardInterrupt:
+except {error}:
     build(3)
     build(2)
-    print("resumed")
+    print(len(builders()))
 """
-    assert run(script) == "resumed"
+    assert run(script) == "1"
+
+
+def test_the_builder_is_no_child_to_wait_for(run):
+    assert "ChildProcessError" in run("build(1); os.wait()", status=1)
+
+
+@on_pocl
+@pytest.mark.parametrize("change", ["PYTHONHOME='/nowhere'", "POCL_DEVICES='none'"])
+def test_the_process_compiles_for_itself_if_no_builder_can(run, change):
+    assert run(f"ha.devices(); builder.startup.users_environment.update({change}); build(1); print(builders())") == "[]"
 
 
 @on_pocl
@@ -112,14 +128,16 @@ build(1)
 @on_pocl
 @pytest.mark.parametrize(("end", "status"), [("", 0), ("os.kill(os.getpid(), 9)", -9)])
 def test_the_builder_ends_with_its_process(run, end, status):
-    pid = run(f"build(1); print(builders()[0], flush=True); {end}", status=status)
-    deadline = time.monotonic() + 30 * bool(status)
+    group = run(f"build(1); print(builders()[0], flush=True); {end}", status=status)
+    deadline = time.monotonic() + 30
 
     def is_running():
-        try:
-            return "zombie" not in Path(f"/proc/{pid}/status").read_text()
-        except OSError:
-            return False
+        for path in Path("/proc").glob("[0-9]*/stat"):
+            with suppress(OSError):
+                state, _, its_group, *_ = path.read_text().rpartition(")")[2].split()
+                if its_group == group and state != "Z":
+                    return True
+        return False
 
     while is_running():
         assert time.monotonic() < deadline

@@ -106,6 +106,19 @@ print(ha.custom_op("a", "((int2)(a, 1) / (int2)(0, a)).y + (int)a % (int)a")(ha.
     assert python("-W", "ignore", "-c", script) == "[0.0, 1.0]"
 
 
+@on_x86_pocl
+def test_a_division_that_cannot_be_guarded_ends_no_process_on_any_thread():
+    script = """
+import ha_ndarray as ha
+from concurrent.futures import ThreadPoolExecutor
+def second(code):
+    return ha.custom_op("a, b", code)(ha.asarray([7, 7]), ha.asarray([0, 4])).tolist()[1]
+codes = ["#define MOD(x, y) ((x) % (y))\\nreturn MOD(a, b);", "T i = 0, t[1] = {a}; t[i++] /= b; return t[0];"]
+print(list(ThreadPoolExecutor(1).map(second, codes)))
+"""
+    assert python("-c", script) == "[3, 1]"
+
+
 @pytest.mark.parametrize(
     ("code", "want"),
     [
@@ -127,6 +140,10 @@ print(ha.custom_op("a", "((int2)(a, 1) / (int2)(0, a)).y + (int)a % (int)a")(ha.
         ("typedef int whole; long2 v = (long2)(a, b); v.x /= v.y; return v.x / (whole)v.y;", lambda a, b: a // b // b),
         ("enum {N = 6, M = 3}; T t[N / M] = {a}; return t[0] * (sizeof(t) / sizeof(T));", lambda a, b: 2 * a),
         ("#define M (3)\nconst int K = 1; T t[6 / M / K] = {a, b}; return t[0] / t[1];", lambda a, b: a // b),
+        ("#define SQUARE(x) (x) * (x)\nreturn a / SQUARE(b);", lambda a, b: a // b * b),
+        ("typedef uchar byte; return (byte)-a / b;", lambda a, b: (256 - a) // b),
+        ("T i = 0, t[2] = {a, b}; t[i += 1] /= b; return t[1] + 9 * i + (T){8} / b;", lambda a, b: 10 + 8 // b),
+        ("T i = 0, t[2] = {a, b}, ha_x = 3; t[i += 1] /= b; return t[1] + 9 * i + a / ha_x;", lambda a, b: 10 + a // 3),
         ("enum {N = 6, M = 3}; switch (b) { case N / M: return 1; } return 0;", lambda a, b: (b == 2) * 1),
         (
             "#define HALF(x) x / 2\nT s = 0; for (; a; a /= b + 1) s++; return HALF(s) + '/';",

@@ -122,8 +122,10 @@ assert os.sched_getaffinity(0) == set(CORES)
 print(sorted(core for mask in masks if len(mask) == 1 for core in mask))
 """
     cores = sorted(os.sched_getaffinity(0))
-    if len(cores) > 1:
-        assert python("-c", f"CORES = {cores}\n" + COMPUTE + script) == str(cores)
+    probe = f"import os; os.sched_setaffinity(0, {cores[:1]}); print(len(os.sched_getaffinity(0)))"
+    if len(cores) == 1 or python("-c", probe) != "1":
+        pytest.skip("needs several cores, and a kernel that heeds affinity")
+    assert python("-c", f"CORES = {cores}\n" + COMPUTE + script) == str(cores)
 
 
 @on_linux

@@ -1,9 +1,11 @@
 import threading
+from dataclasses import replace
 
 import numpy as np
 import pyopencl as cl
 import pyopencl.array
 import pytest
+from processes import on_pocl
 from support import assert_same, sample
 
 import ha_ndarray as ha
@@ -55,6 +57,15 @@ def test_the_users_own_context_and_queues():
         x + ha.ones(1)
     with pytest.raises(TypeError, match="pyopencl"):
         ha.from_pyopencl(a)
+
+
+@on_pocl
+def test_a_context_that_names_no_device():
+    platform = ha.default_device().cl_device.platform
+    queue = cl.CommandQueue(cl.Context(properties=[(cl.context_properties.PLATFORM, platform)]))
+    x = ha.from_pyopencl(pyopencl.array.to_device(queue, np.arange(5)))
+    assert (x.device.kind, x.device.target) == ("cpu", replace(ha.default_device().target, compute_units=1))
+    assert_same(x * 3, np.arange(5) * 3)
 
 
 def test_arrays_cross_streams_safely(own_device):

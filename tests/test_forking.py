@@ -1,13 +1,9 @@
 """Worker processes, forked and spawned."""
 
 import os
-import pickle
 
 import pytest
-from processes import COMPUTE, python
-
-import ha_ndarray as ha
-from ha_ndarray.runtime import discovery
+from processes import COMPUTE, on_pocl_alone, python
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs fork")
 
@@ -62,20 +58,27 @@ with fork.Pool(2) as pool, ProcessPoolExecutor(2, fork) as executor:
     python("-W", "ignore", "-c", script, timeout=60)
 
 
-def test_an_array_loads_where_its_device_cannot_be_opened_and_raises_when_it_is_used(monkeypatch):
-    def refuse(adopted=None):
-        raise ha.DeviceError("it is reserved")
-
-    saved, real = pickle.dumps(ha.ones((2, 3))), ha.default_device()
-    closed = real.with_target(real.target)
-    with monkeypatch.context() as patch:
-        patch.setattr(discovery, "_default", closed)
-        patch.setattr(closed, "open", refuse)
-        x = pickle.loads(saved)
-    assert x.shape == (2, 3)
-    for use in (x.numpy, (x + 1).eval, lambda: ha.sort(x).eval(), lambda: x.__setitem__(0, 2)):
-        with pytest.raises(ha.DeviceError, match="it is reserved"):
-            use()
+@pytest.mark.parametrize(
+    ("setting", "error"),
+    [
+        ("HA_DEVICE='nonsense'", "no device matches"),
+        pytest.param("POCL_DEVICES='none'", "no OpenCL device", marks=on_pocl_alone),
+    ],
+)
+def test_the_caller_learns_that_a_spawned_worker_has_no_device(setting, error):
+    script = f"""
+import multiprocessing, operator, os, ha_ndarray as ha
+x = ha.ones((2, 3))
+os.environ.update({setting})
+with multiprocessing.get_context("spawn").Pool(1) as pool:
+    assert pool.apply(len, [x]) == 2
+    for function in (ha.sum, ha.sort, ha.to_pyopencl, ha.asarray, str, operator.neg, operator.itemgetter(0)):
+        try:
+            pool.apply(function, [x])
+        except Exception as error:
+            print(error)
+"""
+    assert [error in line for line in python("-c", script, timeout=60).splitlines()] == [True] * 7
 
 
 # The library starts in the workers only.

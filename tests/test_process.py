@@ -58,6 +58,10 @@ assert os.environ.keys() - before.keys() <= {"POCL_WORK_GROUP_SPECIALIZATION"}
     )
 
 
+def test_importing_in_a_directory_that_is_gone(tmp_path):
+    python("-c", f"import os; os.chdir({str(tmp_path)!r}); os.rmdir(os.getcwd())\n" + COMPUTE)
+
+
 def test_compiling_leaves_every_signal_handler_but_sigfpes_as_it_was(tmp_path):
     script = """
 import ctypes, faulthandler, signal, ha_ndarray as ha
@@ -246,14 +250,18 @@ def test_beside_other_compilers(peer, peer_first, tmp_path):
 def test_the_users_own_kernel_may_divide_by_zero():
     script = """
 import faulthandler, numpy as np, pyopencl as cl, pyopencl.array, ha_ndarray as ha
+from concurrent.futures import ThreadPoolExecutor
 faulthandler.enable()
 source = "kernel void divide(global int *x) { x[get_global_id(0)] = 12 / x[get_global_id(0)]; }"
-for device in ha.default_device().cl_device.platform.get_devices(cl.device_type.CPU):
-    queue = cl.CommandQueue(cl.Context([device]))
+def divide(context):
+    queue = cl.CommandQueue(context)
     x = cl.array.to_device(queue, np.array([0, 3], np.int32))
-    program = cl.Program(queue.context, source).build()
-    program.divide(queue, (2,), (1,), x.data)
+    cl.Program(context, source).build().divide(queue, (2,), (1,), x.data)
     assert x.get()[1] == 4
+ours = ha.default_device().cl_device
+assert ours.platform.get_devices(cl.device_type.CPU) == [ours]
+ThreadPoolExecutor().submit(divide, cl.Context([ours])).result()
+divide(cl.Context(properties=[(cl.context_properties.PLATFORM, ours.platform)]))
 """
     python("-c", script)
 

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 
 from ..dtypes import BOOL, FLOAT16, FLOAT64, DType, real_part
 from ..ops import Op
-from . import divisions, templates
+from . import templates
 from .library import Library
 
 
@@ -53,7 +53,6 @@ def _custom(library: Library, op: Op, name: str, dtype: DType, result: DType) ->
     """Define the user's scalar code, and return the call that applies it to each lane."""
     assert op.source
     (parameters, code), vectors = op.source, ascii_lowercase[: op.arity]
-    code = divisions.guarded(code)
     text = templates.fill(
         "custom",
         name=name,

@@ -1,7 +1,8 @@
 """Storage cells: where immutable nodes meet NumPy's mutable arrays and views."""
 
+from copy import copy
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 from .. import ops
 from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Form, Kind, Node, Spec, form_of, spec_of, view_layout
@@ -36,6 +37,20 @@ class Window(NamedTuple):
 
     def with_layout(self, layout: Layout, writeable: bool = True) -> "Window":
         return new_tuple(Window, (self.base, layout, self.writeable and writeable, self.part))
+
+
+class Unplaced:
+    """Stands in for the window of an array that reached no device. All but its layout raises why."""
+
+    def __init__(self, layout: Layout, reason: Exception) -> None:
+        self.layout = layout
+        self._reason = reason.with_traceback(None)
+
+    def __getattr__(self, name: str) -> NoReturn:
+        raise copy(self._reason)
+
+    def __iter__(self) -> NoReturn:
+        raise copy(self._reason)
 
 
 def window_of(cell: Cell) -> Window:

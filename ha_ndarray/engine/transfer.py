@@ -6,8 +6,7 @@ from ..dtypes import DType
 from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Node, Spec, spec_of, view_layout
 from ..layout import Layout, contiguous, is_contiguous
 from ..runtime.device import Device
-from ..runtime.memory import Block, Unplaced, size_class
-from ..runtime.opencl import DeviceError
+from ..runtime.memory import Block, size_class
 from . import host
 from .cells import empty
 from .evaluate import evaluate, lock
@@ -27,12 +26,6 @@ def from_numpy(values: np.ndarray, dtype: DType, device: Device) -> Node:
         if Recorder.current:
             Recorder.current.slot_of(node)
     return node
-
-
-def unplaced(values: np.ndarray, device: Device, reason: DeviceError) -> Node:
-    """A node of the values' shape and dtype, which raises `reason` wherever its elements are needed."""
-    spec = spec_of(values.shape, values.dtype, device)
-    return Node(spec.stored, (), Unplaced(size_class(spec.nbytes), reason), buffer_weight(spec.nbytes))
 
 
 def to_numpy(node: Node) -> np.ndarray:

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
-from ..codegen.divisions import guarded
+from .. import ops
 from ..dtypes import DType
 from ..engine.evaluate import find_plan, lock
 from ..graph import Node
 from ..ops import Op
 from ..runtime.opencl import BuildError
-from . import nodes
+from . import divisions, nodes
 from .elementwise import promoted
 
 
@@ -25,11 +26,22 @@ def apply(op: Op, dtype: DType | None, values: Sequence[Any]) -> Node:
         raise TypeError(
             f"a custom op takes integers or real floats and gives no complex numbers, not {common} to {result}"
         )
-    _check_code(op, common, result, operands[0].device)
-    return nodes.combine(op, result, *operands)
+    return nodes.combine(_guarded(op, common, result, operands[0].device), result, *operands)
 
 
 @lru_cache(1024)
+def _guarded(op: Op, operand: DType, result: DType, device: Any) -> Op:
+    """The op with divisions that cannot trap. If that does not compile, as in the size of an array, the op itself."""
+    assert op.source
+    names, code = op.source
+    if (rewritten := ops.custom(op.name, names, divisions.guarded(code))) is not op:
+        with suppress(ValueError):
+            _check_code(rewritten, operand, result, device)
+            return rewritten
+    _check_code(op, operand, result, device)
+    return op
+
+
 def _check_code(op: Op, operand: DType, result: DType, device: Any) -> None:
     """Build the op alone, so that a mistake is reported where it is used and spoils no array."""
     assert op.source
@@ -41,8 +53,7 @@ def _check_code(op: Op, operand: DType, result: DType, device: Any) -> None:
         log = error.log
         # Some compilers honour `#line`, and the others quote the line.
         blamed = {int(number) for number in re.findall(rf"{op.name}[:(]+(\d+)", log)}
-        compiled = guarded(op.source[1]).splitlines()
-        blamed |= {at for at, line in enumerate(compiled, 1) if line.strip() and line in log}
+        blamed |= {at for at, line in enumerate(op.source[1].splitlines(), 1) if line.strip() and line in log}
         lines = [
             f"{'>' if at in blamed else ' '} {at} | {line}" for at, line in enumerate(op.source[1].splitlines(), 1)
         ]

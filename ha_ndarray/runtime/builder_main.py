@@ -36,8 +36,9 @@ def serve() -> None:
 
 
 def _answer(wanted: tuple[str, ...], source: str, options: str) -> bytes | Exception:
+    if not (context := _context(wanted)):
+        return LookupError(wanted)
     try:
-        context = _context(wanted)
         return compiler.compile_source(context, context.devices[0], source, options, os.environ["TMPDIR"])[1]
     except (DeviceError, MemoryError) as error:
         return error
@@ -45,9 +46,10 @@ def _answer(wanted: tuple[str, ...], source: str, options: str) -> bytes | Excep
 
 @cache
 def _context(wanted: tuple[str, ...]) -> Any:
-    for platform in cl.get_platforms():
-        for device in platform.get_devices() if (platform.name, platform.version) == (PLATFORM, wanted[0]) else ():
-            if identity(device) == wanted:
-                internals.name_the_cpu(device)
-                return cl.Context([device])
-    raise DeviceError(f"{wanted[1]} is no longer installed as it was when this process started. Restart the process")
+    with suppress(cl.Error):
+        for platform in cl.get_platforms():
+            for device in platform.get_devices() if (platform.name, platform.version) == (PLATFORM, wanted[0]) else ():
+                if identity(device) == wanted:
+                    internals.name_the_cpu(device)
+                    return cl.Context([device])
+    return None

@@ -16,7 +16,7 @@ def has_float64(device: Any) -> bool:
 
 
 def describe(device: Any) -> Target:
-    gpu_shape = not device.type & cl.device_type.CPU or device.platform.name == "Oclgrind"
+    gpu_shape = not pocl.is_cpu(device) or device.platform.name == "Oclgrind"
     largest_group = min(device.max_work_group_size, device.max_work_item_sizes[0], tuning.GPU_GROUP_SIZE)
     nvidia = device.platform.name == "NVIDIA CUDA"
     return Target(
@@ -47,7 +47,7 @@ class Device:
         self.cl_device = device
         self.number = number
         self.name: str = device.name.strip()
-        self.kind = "cpu" if device.type & cl.device_type.CPU else "gpu"
+        self.kind = "cpu" if pocl.is_cpu(device) else "gpu"
         self.runtime = f"{device.platform.name} {device.driver_version}"
         self.target = target
         self.identity = " | ".join([self.name, device.version, device.platform.version, self.runtime, compiler_cpu])

@@ -60,6 +60,8 @@ def _prepare_pocl(listed: list[Any], started: set[int]) -> list[tuple[Any, Any, 
         internals.forgive_zero_divisors(inline)
     if not threaded:
         return [(device, None, cpu_names[device]) for device in listed]
+    if inline:
+        internals.hide(inline)
     startup.pin_workers(started, threaded[0].max_compute_units)
     return [
         (device, inline if inline and internals.shares_binaries(device, inline) else None, cpu_names[device])

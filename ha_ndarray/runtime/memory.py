@@ -12,7 +12,7 @@ import numpy as np
 from ..layout import ceil_div, rounded_up
 from ..target import Target
 from . import pocl
-from .opencl import DeviceError, cl
+from .opencl import cl
 from .queue import Queue
 
 _ALIGNMENT = 128
@@ -47,18 +47,6 @@ class Block:
         # Reuse is safe at once: the queue is in order, and the host waits for it before touching memory.
         if pool := self.pool:
             pool.release(self.size, self.buffer, self.host)
-
-
-class Unplaced(Block):
-    """Stands in for a block that its device could not take. Whatever needs its memory raises why."""
-
-    __slots__ = ("_reason",)
-
-    def __init__(self, size: int, reason: DeviceError) -> None:
-        self.pool, self.size, self.readers, self._reason = None, size, None, str(reason)
-
-    def __getattr__(self, name: str) -> Any:
-        raise DeviceError(self._reason) if name in ("buffer", "host") else AttributeError(name)
 
 
 class _Loans:

@@ -32,6 +32,11 @@ def mark_forked() -> None:
     lock._at_fork_reinit()  # type: ignore[attr-defined]  # its holder may be a thread that the child lacks
 
 
+def is_worker() -> bool:
+    """Whether `multiprocessing` started this process."""
+    return "multiprocessing" in sys.modules and sys.modules["multiprocessing"].parent_process() is not None
+
+
 def was_interrupted() -> bool:
     """Whether the program is ending because of Ctrl-C."""
     return isinstance(getattr(sys, "last_value", None), KeyboardInterrupt)

@@ -69,8 +69,8 @@ def kernel_for(device: Device, signature: Kernel | Template, render: Callable[[]
 
 def _compile(device: Device, source: str, options: str) -> tuple[Any, bytes]:
     """The program, unless it has to be loaded from its binary, and that binary."""
-    if builder.serves(device.cl_device):
-        return None, builder.compile_source(device.cl_device, source, options)
+    if binary := builder.compile_source(device.cl_device, source, options):
+        return None, binary
     folder = str(work_folder.prepare()) if pocl.is_pocl(device.cl_device) else ""
     with opencl.children_spared_from_ctrl_c(), _temporary_files_placed(device):
         program, binary = compiler.compile_source(device.queue.context, device.cl_device, source, options, folder)

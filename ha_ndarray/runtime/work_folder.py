@@ -10,10 +10,12 @@ import platform
 import shutil
 import sys
 import tempfile
+import time
 import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 
 from . import disk_cache, process
@@ -25,8 +27,10 @@ if sys.platform != "win32":
 NO_ROOM = "OpenCL has no folder in which it can write and run kernels. Free some space, or set TMPDIR to such a folder"
 BUILD_BYTES = 1 << 20  # for the files of one build
 
-# Machines that share a disk do not see each other's locks on folders.
-_PREFIX = f"ha_ndarray-{zlib.crc32(platform.node().encode()):08x}-"
+_ANY_PREFIX = "ha_ndarray-pocl-"
+# Machines that share a disk do not see each other's locks on folders, so theirs are judged by age.
+_PREFIX = f"{_ANY_PREFIX}{zlib.crc32(platform.node().encode()):08x}-"
+_ABANDONED_SECONDS = 7 * 24 * 3600
 
 _folders: list[Path] = []  # PoCL knows the first; each is a link to the next
 _locked: set[tuple[int, int]] = set()  # their disks and inodes
@@ -50,8 +54,8 @@ def create() -> str:
     """With no room anywhere, it is a name under which PoCL cannot start; other runtimes still do."""
     with suppress(DeviceError):
         _folders.append(_new_folder())
-    if (workers := sys.modules.get("multiprocessing.util")) and workers.process.parent_process():
-        workers.Finalize(None, _remove_all, exitpriority=0)  # before Python 3.13, a forked one has no exit handlers
+    if process.is_worker():  # before Python 3.13, a forked one runs no exit handlers
+        import_module("multiprocessing.util").Finalize(None, _remove_all, exitpriority=0)
     return str(_folders[0]) if _folders else os.devnull
 
 
@@ -125,7 +129,7 @@ def _is_usable(folder: Path, nbytes: int) -> bool:
 def _remove_abandoned() -> None:
     for place in _places(disk_cache.root_folder().joinpath):
         with suppress(OSError):
-            for folder in place.glob(f"{_PREFIX}*"):
+            for folder in place.glob(f"{_ANY_PREFIX}*"):
                 with suppress(OSError):
                     _remove_if_abandoned(folder)
 
@@ -133,7 +137,12 @@ def _remove_abandoned() -> None:
 def _remove_if_abandoned(folder: Path) -> None:
     if not folder.exists():  # a link to one that is gone
         folder.unlink()
-    elif sys.platform != "win32" and disk_cache.is_ours(folder):
+    elif not disk_cache.is_ours(folder):
+        return
+    elif sys.platform == "win32" or not folder.name.startswith(_PREFIX):
+        if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
+            _remove(folder)
+    else:
         handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
             fcntl.flock(handle, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -39,7 +39,7 @@ def emit(graph: Skeleton, grid: Scope, target: Target, destination_size: int = 0
 
 
 def _has_unknown_cost(grid: Scope) -> bool:
-    return any(isinstance(term.op, Op) and term.op.loops for scope in grid.walk() for term in scope.terms)
+    return any(isinstance(term.op, Op) and term.op.needs_workers for scope in grid.walk() for term in scope.terms)
 
 
 def emit_epilogue(graph: Skeleton, grid: Scope, call: int, target: Target) -> Launch | None:

@@ -10,9 +10,14 @@ PLATFORM = "Portable Computing Language"
 INSTALL_NEWEST = "`conda install -c conda-forge pyopencl pocl`, in a conda environment that you then run Python from"
 
 
+def is_cpu(device: Any) -> bool:
+    """Of any runtime. The inline device has no type once it is hidden."""
+    return bool(device.type & cl.device_type.CPU) or is_inline(device)
+
+
 def is_pocl(device: Any) -> bool:
     """Whether it is one of PoCL's CPU devices."""
-    return device.platform.name == PLATFORM and bool(device.type & cl.device_type.CPU)
+    return device.platform.name == PLATFORM and is_cpu(device)
 
 
 def is_bundled(device: Any) -> bool:
@@ -23,4 +28,4 @@ def is_bundled(device: Any) -> bool:
 def is_inline(device: Any) -> bool:
     """Whether this is the device that runs kernels on the calling thread, 30 times sooner than its twin."""
     # The CPU's model follows only where /proc tells it.
-    return is_pocl(device) and bool(re.match(r"(basic|cpu-minimal)(-|$)", device.name))
+    return device.platform.name == PLATFORM and bool(re.match(r"(basic|cpu-minimal)(-|$)", device.name))

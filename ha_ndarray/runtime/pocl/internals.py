@@ -63,21 +63,32 @@ def name_the_cpu(device: Any) -> str:
     return ""
 
 
+def _set_property(device: Any, name: str, value: int) -> None:
+    """Of the fields that hold its present value, the right one is that whose change the device reports."""
+    before = getattr(device, name)
+    for field in _fields(device):
+        if field.value == before:
+            field.value = value
+            if getattr(device, name) == value:
+                return
+            field.value = before
+
+
 def allow_large_buffers(device: Any) -> None:
     """Before version 7 a buffer may take only about a quarter of the memory. Contexts copy the limit when made."""
-    limit, whole = device.max_mem_alloc_size, device.global_mem_size
-    for field in _fields(device) if limit < whole else ():
-        if field.value == limit:
-            field.value = whole
-            if device.max_mem_alloc_size == whole:
-                return
-            field.value = limit
+    if device.max_mem_alloc_size < device.global_mem_size:
+        _set_property(device, "max_mem_alloc_size", device.global_mem_size)
+
+
+def hide(inline: Any) -> None:
+    """PoCL lists this device first, so the user's own pyopencl code would take it. It lists none that has no type."""
+    _set_property(inline, "type", 0)
 
 
 def forgive_zero_divisors(inline: Any) -> None:
     """From version 5 on, PoCL's SIGFPE handler spares only its workers, and the inline device runs on other threads.
 
-    That device comes first in PoCL's list, so it is the one that the user's own kernels are likely to get.
+    Even when hidden, it is the device that PoCL gives to a user's `pyopencl.Context()`.
     """
     if sys.platform == "linux" and is_tested(inline):
         with suppress(OSError, AttributeError):

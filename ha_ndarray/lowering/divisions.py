@@ -1,6 +1,7 @@
 """Rewrites the divisions in a custom op's code as calls of the macros in `kernels/custom.cl`.
 
 On x86, an integer division by zero, or of the least integer by -1, ends the process. The code keeps its lines.
+This is no whole parser: it leaves alone what it could misread, and the caller falls back on code that it spoils.
 """
 
 import re
@@ -13,11 +14,10 @@ _TOKEN = re.compile(
 )
 _TYPE = re.compile(
     r"T|bool|void|const|volatile|(un)?signed|(size|ptrdiff|u?intptr)_t|(__)?(private|constant)|struct|union|enum"
+    r"|(__)?typeof(__)?"
     r"|(u?(char|short|int|long)|half|float|double)(2|3|4|8|16)?"
 )
-_NAMED_NUMBERS = re.compile(
-    r"\benum\b[^{;]*\{([^}]*)|#\s*define\s+(\w+)[\s(]+[1-9]|const\s+\w+\s+(\w+)\s*=\s*[1-9]\d*\s*;"
-)
+_HIDES_SYNTAX = re.compile(r"#\s*(?!\s|pragma)|\btypedef\b")
 _MACROS = {"/": "HA_QUOTIENT", "%": "HA_REMAINDER"}
 _HEADS = {"if", "while", "for", "switch"}
 _KEYWORDS = _HEADS | {"return", "else", "do", "case"}
@@ -26,9 +26,8 @@ _OPENING, _CLOSING = {"(", "[", "{"}, {")", "]", "}"}
 
 
 def guarded(code: str) -> str:
-    """Code that is not C is left for the compiler to complain of."""
     try:
-        return _Rewriter(code).text()
+        return code if _HIDES_SYNTAX.search(code) else _Rewriter(code).text()
     except LookupError:
         return code
 
@@ -42,7 +41,6 @@ class _Rewriter:
         self.code = code
         self.matches = [match for match in _TOKEN.finditer(code) if not match["blank"]]
         self.tokens = [match[0] for match in self.matches] + [";"]
-        self.constants = set(re.findall(r"\w+", " ".join(map(" ".join, _NAMED_NUMBERS.findall(code)))))
         self.partner: dict[int, int] = {}  # of each bracket
         unclosed = []
         for at, token in enumerate(self.tokens):
@@ -58,23 +56,16 @@ class _Rewriter:
             if token not in ("/", "%", "/=", "%="):
                 continue
             start, macro = self._product_start(at), _MACROS[token[0]]
-            if token in _MACROS and self._may_trap(self.tokens[at + 1 : (end := self._operand_end(at + 1))]):
+            if token in _MACROS and not re.match(r"[1-9]|\d*\.|sizeof$", self.tokens[at + 1]):
                 edited[start], edited[at] = f" {macro}(({edited[start]}", "), ("
-                edited[end - 1] += "))"
+                edited[self._operand_end(at + 1) - 1] += "))"
             # The target is written twice, so it must have no effects of its own.
-            elif token not in _MACROS and not {"++", "--"} & {*self.tokens[start:at]}:
+            elif token not in _MACROS and not re.search(r"\+\+|--|=|\w\(", "".join(self.tokens[start:at])):
                 edited[at] = f"= {macro}(({' '.join(edited[start:at])}), ("
                 edited[self._assignment_end(at + 1) - 1] += "))"
         ends = [0, *(match.end() for match in self.matches)]
         gaps = [self.code[end : match.start()] for end, match in zip(ends, self.matches, strict=False)]
         return "".join(map(str.__add__, gaps, edited)) + self.code[ends[-1] :]
-
-    def _may_trap(self, divisor: list[str]) -> bool:
-        """Constant divisors stay as they are, as the size of an array or a `case` cannot hold the macros."""
-        return divisor[0] != "sizeof" and not all(
-            re.match(r"[1-9]|\d*\.", word) or word in self.constants or _TYPE.fullmatch(word)
-            for word in filter(_is_word, divisor)
-        )
 
     def _is_cast(self, opening: int) -> bool:
         after = self.tokens[self.partner[opening] + 1]
