@@ -2,17 +2,17 @@
 
 // Integer divisions that would trap give what NumPy's do: 0 for a zero divisor, and for -1 the negation or 0.
 #if defined(__x86_64__) && defined(__clang__)
-#define HA_DIVISION(x, y, operation, trapped) ({ \
+#define HA_DIVISION(x, y, operation) ({ \
     __auto_type ha__x = x; \
     __auto_type ha__y = y; \
     typedef __typeof__(ha__x / ha__y) ha__type; \
     const ha__type ha__top = ha__x, ha__bottom = ha__y, ha__zero = 0, ha__one = 1; \
     const __auto_type ha__is_integer = ha__one / (ha__one + ha__one) == ha__zero; \
     const __auto_type ha__traps = ha__is_integer && ha__bottom <= ha__zero && ha__bottom + ha__one >= ha__zero; \
-    (ha__type)(ha__traps ? trapped : ha__top) operation (ha__type)(ha__traps ? ha__one : ha__bottom); \
+    (ha__type)(ha__traps ? ha__top * ha__bottom : ha__top) operation (ha__type)(ha__traps ? ha__one : ha__bottom); \
 })
-#define HA_QUOTIENT(x, y) HA_DIVISION(x, y, /, ha__top * ha__bottom)
-#define HA_REMAINDER(x, y) HA_DIVISION(x, y, %, ha__top)
+#define HA_QUOTIENT(x, y) HA_DIVISION(x, y, /)
+#define HA_REMAINDER(x, y) HA_DIVISION(x, y, %)
 #else
 #define HA_QUOTIENT(x, y) (x / y)
 #define HA_REMAINDER(x, y) (x % y)
