@@ -80,9 +80,10 @@ def _preference(device: Any) -> tuple[int, ...]:
     # Intel's CPU runtime comes with an emulator of FPGAs, which is an accelerator.
     real = device.platform.name != "Oclgrind" and not device.type & cl.device_type.ACCELERATOR
     # Default code is in float64. PoCL's GPU drivers are experimental, so they come after its CPU.
-    gpu = not device.type & cl.device_type.CPU
-    kind = 1 if not gpu else 0 if device.platform.name == pocl.PLATFORM else 2 if device.host_unified_memory else 3
-    return real, has_float64(device), kind, pocl.is_bundled(device), device.max_compute_units
+    cpu = pocl.is_cpu(device)
+    vendors_gpu = not cpu and device.platform.name != pocl.PLATFORM
+    discrete = vendors_gpu and not device.host_unified_memory
+    return real, has_float64(device), discrete, vendors_gpu, cpu, pocl.is_bundled(device), device.max_compute_units
 
 
 def why_none() -> str:

@@ -37,14 +37,7 @@ _locked: set[tuple[int, int]] = set()  # their disks and inodes
 
 
 class _Tenancy:
-    """Removes a part of the folder when the last reference to this goes."""
-
-    def __init__(self, path: Path) -> None:
-        self._path, self._pid = path, os.getpid()
-
-    def __del__(self) -> None:
-        if self._pid == os.getpid():
-            shutil.rmtree(self._path, ignore_errors=True)
+    """A part of the folder is removed when the last reference to this goes."""
 
 
 _tenancies: weakref.WeakValueDictionary[str, _Tenancy] = weakref.WeakValueDictionary()
@@ -61,7 +54,15 @@ def create() -> str:
 
 def tenancy(name: str) -> object:
     """An object whose holders keep the part of the folder with this name from being removed."""
-    return _tenancies.get(name) or _tenancies.setdefault(name, _Tenancy(_folders[0] / name))
+    if not (held := _tenancies.get(name)):
+        held = _tenancies[name] = _Tenancy()
+        weakref.finalize(held, _vacate, name).atexit = False
+    return held
+
+
+def _vacate(name: str) -> None:
+    if not process.forked:  # the folder is the parent's
+        _remove(_folders[0] / name)
 
 
 def exists() -> bool:
