@@ -29,14 +29,16 @@ _reshaped = {}
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The quick run keeps four dtypes of a sweep over dtypes, and one case of each test in the GPU shape."""
+    """The quick run keeps four dtypes of a sweep over dtypes. In the GPU shape it runs one, and no other test."""
     variants = defaultdict(list)
     for item in items:
         if hasattr(item, "callspec"):
             variants[item.function, item.callspec.params.get("device")].append(item)
     for (_, device), cases in variants.items():
         kept = [case for case in cases if _dtype_of(case) in QUICK_DTYPES | {None}] or cases[:1]
-        for case in set(cases) - set(kept[:1] if device == "gpu-shape" else kept):
+        if device == "gpu-shape":
+            kept = list(filter(_dtype_of, kept))[:1]
+        for case in set(cases) - set(kept):
             case.add_marker(pytest.mark.exhaustive)
 
 

@@ -84,6 +84,7 @@ assert builders()[0] not in (first, second)
 
 @on_pocl
 @pytest.mark.parametrize("error", ["KeyboardInterrupt", "TimeoutError"])
+@pytest.mark.exhaustive
 def test_a_signal_handler_may_end_the_wait_for_a_build_and_may_build(run, error):
     script = f"""
 def handler(*_):
@@ -109,6 +110,7 @@ def test_the_builder_is_no_child_to_wait_for(run):
 
 @on_pocl
 @pytest.mark.parametrize("change", ["PYTHONHOME='/nowhere'", "POCL_DEVICES='none'"])
+@pytest.mark.exhaustive
 def test_the_process_compiles_for_itself_if_no_builder_can(run, change):
     assert run(f"ha.devices(); builder.startup.users_environment.update({change}); build(1); print(builders())") == "[]"
 

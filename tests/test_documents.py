@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 from processes import python
+from support import quick_first
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -40,7 +41,7 @@ def test_monte_carlo(tmp_path):
     assert error == pytest.approx(numpys_error, rel=0.02)
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", quick_first(PAGES), ids=lambda page: page.name)
 def test_code_blocks_run_and_links_lead_somewhere(page, tmp_path):
     """In a process of their own, as they open streams and change settings."""
     text = page.read_text()
