@@ -8,7 +8,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
-from processes import COMPUTE, on_pocl, on_pocl_alone, python
+from processes import COMPUTE, on_pocl_alone, python
 
 import ha_ndarray as ha
 from ha_ndarray.runtime import discovery, pocl
@@ -112,7 +112,7 @@ def test_the_inline_device_is_known_with_or_without_the_cpus_model(name, inline)
     assert pocl.is_inline(fake_device(name, "CPU", platform=pocl.PLATFORM)) == inline
 
 
-@on_pocl
+@pytest.mark.skipif(not any(pocl.is_pocl(each.cl_device) for each in ha.devices()), reason="needs PoCL")
 @on_linux
 def test_each_worker_has_a_core_of_its_own():
     script = """
@@ -125,7 +125,8 @@ print(sorted(core for mask in masks if len(mask) == 1 for core in mask))
     probe = f"import os; os.sched_setaffinity(0, {cores[:1]}); print(len(os.sched_getaffinity(0)))"
     if len(cores) == 1 or python("-c", probe) != "1":
         pytest.skip("needs several cores, and a kernel that heeds affinity")
-    assert python("-c", f"CORES = {cores}\n" + COMPUTE + script) == str(cores)
+    runtimes = sum(pocl.is_pocl(each.cl_device) for each in ha.devices())
+    assert python("-c", f"CORES = {cores}\n" + COMPUTE + script) == str(sorted(cores * runtimes))
 
 
 @on_linux

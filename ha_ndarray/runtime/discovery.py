@@ -43,13 +43,15 @@ def _discover() -> list[Device]:
             with suppress(cl.Error):
                 listed = list(filter(_is_capable, platform.get_devices()))
                 found += [(device,) for device in listed if not pocl.is_pocl(device)]
-                found += _prepare_pocl(list(filter(pocl.is_pocl, listed)), startup.thread_ids() - threads)
-            threads = startup.thread_ids()
+                found += _prepare_pocl(list(filter(pocl.is_pocl, listed)))
+        # Only now: with several platforms, the loader starts them all as it lists them.
+        if counts := [device.max_compute_units for device, *_ in found if pocl.is_pocl(device)]:
+            startup.pin_workers(startup.thread_ids() - threads, max(counts))
     found.sort(key=lambda each: _preference(each[0]), reverse=True)
     return [Device(device, number, describe(device), *rest) for number, (device, *rest) in enumerate(found)]
 
 
-def _prepare_pocl(listed: list[Any], started: set[int]) -> list[tuple[Any, Any, str]]:
+def _prepare_pocl(listed: list[Any]) -> list[tuple[Any, Any, str]]:
     """Each CPU device to offer, with its inline twin if it can use one, and what its compiler calls the CPU."""
     inline = next(filter(pocl.is_inline, listed), None)
     threaded = [device for device in listed if not pocl.is_inline(device)]
@@ -62,7 +64,6 @@ def _prepare_pocl(listed: list[Any], started: set[int]) -> list[tuple[Any, Any, 
         return [(device, None, cpu_names[device]) for device in listed]
     if inline:
         internals.hide(inline)
-    startup.pin_workers(started, threaded[0].max_compute_units)
     return [
         (device, inline if inline and internals.shares_binaries(device, inline) else None, cpu_names[device])
         for device in threaded

@@ -6,6 +6,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
+from itertools import cycle
 from pathlib import Path
 
 from .. import opencl, work_folder
@@ -61,7 +62,7 @@ def thread_ids() -> set[int]:
 def pin_workers(started: set[int], count: int) -> None:
     """Give each of `count` workers one of our cores; unpinned, short kernels often run on a single core.
 
-    They are the last of the threads that PoCL `started`: version 7 starts one for callbacks before them.
+    Each PoCL's workers are consecutive among the threads that were `started`. Version 7 starts another before them.
     """
     if sys.platform != "linux" or count != len(cores := sorted(os.sched_getaffinity(0))):
         return
@@ -69,7 +70,7 @@ def pin_workers(started: set[int], count: int) -> None:
         # A thread has the name of the one that started it, unless it chose another, as those of GPU drivers do.
         others = started - {thread.native_id for thread in threading.enumerate()}
         unnamed = [each for each in sorted(others) if _name_of(each) == _name_of(threading.get_native_id())]
-        for worker, core in zip(unnamed[-count:], cores, strict=True) if len(unnamed) >= count else ():
+        for worker, core in zip(unnamed[len(unnamed) % count :], cycle(cores)):
             os.sched_setaffinity(worker, {core})
 
 
