@@ -12,6 +12,7 @@ from ha_ndarray.runtime import pocl
 
 COMPUTE = "import ha_ndarray as ha; assert (ha.arange(5) * 3).tolist() == [0, 3, 6, 9, 12]\n"
 
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 on_pocl = pytest.mark.skipif(not pocl.is_pocl(ha.default_device().cl_device), reason="needs PoCL")
 on_x86_pocl = pytest.mark.skipif(
     not pocl.is_pocl(ha.default_device().cl_device) or platform.machine() != "x86_64", reason="needs PoCL on x86"

@@ -6,10 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from processes import COMPUTE, on_pocl, python
+from processes import COMPUTE, on_linux, on_pocl, python
 from support import quick_first
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses signals and /proc")
+pytestmark = on_linux
 
 PREAMBLE = """
 import os, signal, subprocess, sys, threading, time, ha_ndarray as ha

@@ -4,18 +4,16 @@ import importlib
 import os
 import shutil
 import subprocess
-import sys
 from types import SimpleNamespace
 
 import pytest
-from processes import COMPUTE, on_pocl_alone, python
+from processes import COMPUTE, on_linux, on_pocl_alone, python
 
 import ha_ndarray as ha
 from ha_ndarray.runtime import discovery, pocl
 from ha_ndarray.runtime.opencl import cl
 
 CONDA = "conda install -c conda-forge pyopencl pocl"
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
 def test_the_self_test():

@@ -3,20 +3,17 @@
 import gc
 import itertools
 import os
-import sys
 import weakref
 
 import numpy as np
 import pytest
 from conftest import reshaped_device
-from processes import on_pocl, python
+from processes import on_linux, on_pocl, python
 from support import assert_close, assert_same, sample
 
 import ha_ndarray as ha
 from ha_ndarray.runtime import memory
 from ha_ndarray.runtime.opencl import cl
-
-on_linux = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 
 # With `CHUNK` elements to an array, fills the device, and checks what works before and after.
 FILL = """

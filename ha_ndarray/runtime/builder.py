@@ -44,9 +44,9 @@ _ONE_THREAD = dict.fromkeys(["POCL_MAX_PTHREAD_COUNT", "OPENBLAS_NUM_THREADS", "
 
 
 class _Builder:
-    def __init__(self) -> None:
+    def __init__(self, parent_folder: Path) -> None:
         self.programs, self.started = 0, False
-        self._folder = Path(tempfile.mkdtemp(prefix="builder-", dir=work_folder.prepare()))
+        self._folder = Path(tempfile.mkdtemp(prefix="builder-", dir=parent_folder))
         environment = {"POCL_DEVICES": startup.CPU_DRIVERS} | startup.users_environment | _ONE_THREAD
         environment |= dict.fromkeys(["POCL_CACHE_DIR", "TMPDIR"], str(self._folder))
         environment["PATH"] = os.pathsep.join([_PATH, os.environ.get("PATH", os.defpath)])
@@ -115,8 +115,8 @@ def compile_source(device: Any, source: str, options: str) -> bytes | None:
     if not (pocl.is_pocl(device) and is_python) or device in _unserved:
         return None
     for _ in range(_ATTEMPTS):
-        work_folder.prepare()
-        builder, sound = _idle.pop() if _idle else _Builder(), False
+        folder = work_folder.prepare()
+        builder, sound = _idle.pop() if _idle else _Builder(folder), False
         try:
             reply = builder.ask(identity(device), source, options)
             # If its linker fails, PoCL 7 leaves the kernel's file out, and would link it at the launch instead.

@@ -7,6 +7,7 @@ import struct
 import sys
 import threading
 from contextlib import suppress
+from itertools import pairwise
 from typing import Any
 
 TESTED_VERSIONS = {"3.0-rc2", "3.1", "5.0", "6.0", "7.1"}
@@ -28,6 +29,10 @@ def _read(address: int, nbytes: int) -> bytes:
             return os.pread(memory.fileno(), nbytes, address)
     except (OSError, OverflowError):
         return b""
+
+
+def _text_at(address: int) -> bytes:
+    return _read(address, 16).partition(b"\0")[0] if address else b""
 
 
 def _fields(device: Any) -> list[ctypes.c_size_t]:
@@ -53,9 +58,8 @@ def name_the_cpu(device: Any) -> str:
     if reported[1] != "generic" and not flags >= _AVX512:
         return ""
     name = next(name for name, needed in _KNOWN_CPUS if needed <= flags)
-    texts = [_read(field.value, 16).partition(b"\0")[0] if field.value else b"" for field in fields]
-    for before, text, field in zip(texts, texts[1:], fields[1:], strict=False):
-        if text == reported[1].encode() and before.startswith(b"x86_64-"):
+    for before, field in pairwise(fields):
+        if _text_at(field.value) == reported[1].encode() and _text_at(before.value).startswith(b"x86_64-"):
             strdup = ctypes.CDLL(None).strdup
             strdup.restype = ctypes.c_void_p
             field.value = strdup(name)

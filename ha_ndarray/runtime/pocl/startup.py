@@ -69,7 +69,8 @@ def pin_workers(started: set[int], count: int) -> None:
     with suppress(OSError):
         # A thread has the name of the one that started it, unless it chose another, as those of GPU drivers do.
         others = started - {thread.native_id for thread in threading.enumerate()}
-        unnamed = [each for each in sorted(others) if _name_of(each) == _name_of(threading.get_native_id())]
+        our_name = _name_of(threading.get_native_id())
+        unnamed = [each for each in sorted(others) if _name_of(each) == our_name]
         for worker, core in zip(unnamed[len(unnamed) % count :], cycle(cores)):
             os.sched_setaffinity(worker, {core})
 
