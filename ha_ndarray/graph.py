@@ -25,7 +25,7 @@ class Kind(Enum):
     DUAL = "dual"  # inputs broadcast; `where` and custom ops may have more than two
     DUAL_SCALAR = "dual_scalar"  # data: the packed scalar; detail: (its dtype, whether it is on the left)
     VIEW = "view"  # data: the offset; detail: the strides
-    GATHER = "gather"  # inputs: a source, and C-order positions in it; data: a `Masking`, if a mask chose them
+    GATHER = "gather"  # inputs: a source, and C-order positions in it
     REDUCE = "reduce"  # detail: the reduced axes
     CALL = "call"  # op: a routine, which reads whole stored inputs
 
@@ -38,7 +38,7 @@ BUFFER, VIEW = Kind.BUFFER, Kind.VIEW
 class Spec:
     """A shape and dtype on a device. Interned by `spec_of`, so that it hashes by identity."""
 
-    __slots__ = ("device", "dtype", "layout", "nbytes", "shape", "shared", "size", "stored")
+    __slots__ = ("device", "dtype", "frame", "layout", "nbytes", "shape", "shared", "size", "stored")
 
     def __init__(self, shape: Shape, dtype: DType, device: Placement) -> None:
         if len(shape) > MAX_RANK:
@@ -59,6 +59,7 @@ class Spec:
         self.nbytes = self.size * dtype.itemsize
         if self.nbytes >= 2**63:
             raise ValueError(f"array is too big: shape {shape} of {dtype}")
+        self.frame: Any = None  # for the engine
         self.stored = Form(BUFFER, self)
         self.shared = Form(BUFFER, self, detail="shared")
 

@@ -4,8 +4,10 @@ import operator
 from array import array as standard_array
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
+from copy import copy
+from functools import cache, partial
 from types import GenericAlias, ModuleType
-from typing import Any, Self, cast
+from typing import Any, NoReturn, Self
 
 import numpy as np
 
@@ -13,11 +15,12 @@ from . import ops
 from .attributes import Flags, FlatIterator
 from .dtypes import BOOL, DType
 from .engine import cells, sharing
-from .engine.cells import Cell, Window, is_scalar, viewable, window_of
+from .engine.cells import Cell, StandIn, Window, is_scalar, new_cell, viewable, window_of
 from .engine.evaluate import evaluate
+from .engine.frames import Frame
 from .engine.transfer import to_numpy
 from .graph import SHARED_WEIGHT, Node
-from .layout import Layout, Shape, contiguous, is_contiguous
+from .layout import Layout, Shape, is_contiguous
 from .lowering import (
     choosing,
     compaction,
@@ -28,6 +31,8 @@ from .lowering import (
     elementwise,
     flat,
     gufuncs,
+    lending,
+    masking,
     printing,
     products,
     rearranging,
@@ -43,15 +48,17 @@ from .lowering import (
     writes,
 )
 from .lowering.nodes import SCALAR_TYPES, dual, dual_scalar, full, unary
-from .lowering.operands import as_nodes, dtype_of, read, upload
+from .lowering.operands import as_nodes, read, upload
 from .lowering.remembering import remembered
 from .ops import Op
 from .runtime import discovery, process
 from .runtime.device import Device
 from .runtime.opencl import DeviceError
-from .traced import TakesTraced
+from .statements import elementwise as small
+from .statements import indexing as small_indexing
+from .statements import reductions as small_reductions
+from .statements import values as small_values
 
-_new = object.__new__
 _DEVICE_FAILURES = DeviceError, MemoryError, ValueError, TypeError  # the last for a wrong HA_DEVICE, or no float64
 _DLPACK_HOST = (1, 0)
 _OPERANDS = np.ndarray, np.generic, list, tuple, range, standard_array, memoryview, deque, int, float, complex, Cell
@@ -70,10 +77,16 @@ def _repeats(op: Op, array: "Array", other: Any) -> bool:
     return op is ops.multiply and isinstance(other, list | tuple) and is_scalar(array)
 
 
-def _operator(op: Op, reflected: bool = False) -> _Operator:
+def _general_operator(op: Op, reflected: bool = False) -> _Operator:
+    """For any operands. `statements` has the short ways for small arrays."""
+    function = partial(elementwise.binary, op)
+
     # Each call saved here is a tenth of the time that building a node takes.
     def method(self: "Array", other: Any) -> "Array":
         kind = type(other)
+        if type(self._frame) is not Frame or (kind is Array and type(other._frame) is not Frame):
+            if (selected := masking.apply(function, *((other, self) if reflected else (self, other)))) is not None:
+                return selected
         if kind is Array and not reflected:
             node = dual(op, self._node or read(self), other._node or read(other))
         elif kind in SCALAR_TYPES:
@@ -84,30 +97,67 @@ def _operator(op: Op, reflected: bool = False) -> _Operator:
             return NotImplemented
         else:
             node = elementwise.apply(op, other, self) if reflected else elementwise.apply(op, self, other)
-        result = _new(Array)
-        result._node = node
-        return result
+        return new_cell(node, Array)
 
     return method
 
 
-def _in_place(op: Op) -> _Operator:
+def _general_in_place(op: Op) -> _Operator:
+    function = partial(elementwise.binary, op)
+
     def method(self: "Array", other: Any) -> "Array":
         if type(other) is not Array and type(other) not in SCALAR_TYPES and _defers(other):
             return NotImplemented
         if is_scalar(self):  # like a NumPy scalar, it is replaced, not changed
             return NotImplemented if _repeats(op, self, other) else wrap(elementwise.binary(op, self, other))
+        if type(self._frame) is not Frame:
+            selected = masking.apply(function, self, other)
+            if selected is not None and masking.update(self, selected):
+                return self
         writes.write_result(self, elementwise.binary(op, self, other), op.name)
         return self
 
     return method
 
 
+@cache
+def operator_for(op: Op, reflected: bool = False) -> _Operator:
+    """The op of an array and any other operand."""
+    general = _general_operator(op, reflected)
+    return small.power(general) if op is ops.power and not reflected else small.dual(op, general, reflected)
+
+
+@cache
+def function_for(op: Op) -> Callable[["Array"], "Array"]:
+    """The op of one array."""
+    function = partial(elementwise.plainly, op)
+
+    def general(x: "Array") -> "Array":
+        if type(x._frame) is not Frame and (selected := masking.apply(function, x)) is not None:
+            return selected
+        return new_cell(unary(op, x._node or read(x)), Array)
+
+    return small.unary(op, general)
+
+
 def _operators(op: Op) -> tuple[_Operator, _Operator, _Operator]:
-    return _operator(op), _operator(op, reflected=True), _in_place(op)
+    plain, general = operator_for(op), _general_in_place(op)
+    return plain, operator_for(op, True), general if op is ops.power else small.in_place(op, plain, general)
 
 
-class Array(Cell, TakesTraced):
+def _general_get(self: "Array", key: Any) -> "Array":
+    selected = selection.get_uncounted(self, key)
+    return wrap(selection.get(viewable(self), key)) if selected is None else selected
+
+
+def _general_set(self: "Array", key: Any, value: Any) -> None:
+    selection.put(window_of(self), key, value)
+
+
+_square = function_for(ops.square)
+
+
+class Array(Cell):
     """A lazy n-dimensional array on an OpenCL device. Make one with `asarray` or another creation function."""
 
     __slots__ = ("__weakref__",)
@@ -122,22 +172,22 @@ class Array(Cell, TakesTraced):
     @property
     def shape(self) -> Shape:
         """The extent of each axis."""
-        return self._node.spec.shape if self._node else self._window.layout.shape
+        return self._frame.shape
 
     @property
     def ndim(self) -> int:
         """The number of axes."""
-        return len(self.shape)
+        return self._frame.ndim
 
     @property
     def size(self) -> int:
         """The number of elements."""
-        return self._node.spec.size if self._node else self._window.layout.size
+        return self._frame.size
 
     @property
     def dtype(self) -> DType:
         """The NumPy dtype of the elements."""
-        return self._node.spec.dtype if self._node else dtype_of(self._window)
+        return self._frame.dtype
 
     @property
     def itemsize(self) -> int:
@@ -153,22 +203,22 @@ class Array(Cell, TakesTraced):
     def strides(self) -> Shape:
         """The bytes from one element to the next along each axis."""
         window = window_of(self)
-        return tuple(stride * window.storage.dtype.itemsize for stride in window.layout.strides)
+        return tuple(stride * window.base._frame.stored.itemsize for stride in window.layout.strides)
 
     @property
     def device(self) -> Device:
         """The device that holds the values, and computes them."""
-        return (self._node or self._window.storage).spec.device
+        return self._frame.device
 
     @property
     def base(self) -> "Array | None":
         """The array that this is a view of, if it is one."""
-        if self._node:
+        owner = window_of(self).base
+        if owner is self:
             return None
-        owner = self._window.base
         if isinstance(owner, Array):
             return owner
-        return None if self.size == self._window.storage.size else wrap(window_of(owner))
+        return None if self.size == owner._frame.size else wrap(window_of(owner))
 
     @property
     def flags(self) -> Flags:
@@ -190,7 +240,7 @@ class Array(Cell, TakesTraced):
 
     def eval(self) -> Self:
         """Enqueue the work that this array is waiting for, and return it. This does not wait for the device."""
-        evaluate(self._node or self._window.storage)
+        cells.launch((self,))
         return self
 
     def numpy(self) -> np.ndarray:
@@ -216,7 +266,9 @@ class Array(Cell, TakesTraced):
         return self._alike(node, order)
 
     def copy(self, order: str = "C") -> "Array":
-        """A copy, which takes no memory until one of the two is written."""
+        """A copy. That of a large array takes no memory until one of the two is written."""
+        if order == "C" and self._frame.ndim and (result := small.copy(self)) is not None:
+            return result
         return self._alike(read(self), order)
 
     def _alike(self, node: Node, order: str) -> "Array":
@@ -239,11 +291,13 @@ class Array(Cell, TakesTraced):
         if not index:
             if self.size != 1:
                 raise ValueError("can only convert an array of size 1 to a Python scalar")
-            return self.numpy().item()
+            return small_values.only_element(self).item()
         flat = len(index) == 1 and not isinstance(index[0], tuple)
         return (self.ravel() if flat else self)[index[0] if len(index) == 1 else index].item()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        if not copy and (lent := lending.argument_under(self)) is not None:
+            return np.asarray(lent, dtype, copy=copy)
         if copy is False:
             raise ValueError("an Array's values reach NumPy only by a copy, so copy=False is impossible")
         return np.asarray(self.numpy(), dtype)
@@ -254,21 +308,29 @@ class Array(Cell, TakesTraced):
         results = ops.BY_UFUNC.get(ufunc)
         if method != "__call__":
             known = results and ufunc_methods.BY_NAME.get(method)
-            return wrap_results(known(results, *inputs, **options)) if known else NotImplemented
+            return (
+                wrap_results(known(results, *inputs, **options))
+                if known
+                else dispatch.lacking(getattr(ufunc, method), self, inputs, options)
+            )
         if results and len(results) == 1 and not options:
-            return wrap(elementwise.plainly(results[0], inputs))
+            return call_plainly(results[0], inputs)
         if results:
             return wrap_results(ufuncs.call(results, ufunc.__name__, inputs, **options))
         return (
-            wrap_results([gufuncs.call(ufunc, *inputs, **options)]) if ufunc in gufuncs.CORE_RANKS else NotImplemented
+            wrap_results([gufuncs.call(ufunc, *inputs, **options)])
+            if ufunc in gufuncs.CORE_RANKS
+            else dispatch.lacking(ufunc, self, inputs, options)
         )
 
     def __array_function__(
         self, function: Callable[..., Any], types: Collection[type], arguments: Any, options: dict[str, Any]
     ) -> Any:
         ours = dispatch.counterpart(function)
-        if not ours or not dispatch.understands(*types):
+        if not dispatch.understands(*types):
             return NotImplemented
+        if not ours:
+            return dispatch.lacking(function, self, arguments, options)
         result = ours(*arguments, **options)
         # With `like=self`, a creation function is told nothing of this array's device.
         return result.to_device(self.device) if type(result) is Array and "device" not in options else result
@@ -307,18 +369,18 @@ class Array(Cell, TakesTraced):
         return _unpickle, (self.numpy(),)
 
     def _scalar(self) -> Any:
-        if self.shape:
+        if self._frame.ndim:
             raise TypeError("only 0-dimensional arrays can be converted to Python scalars")
-        return self.numpy()[()]
+        return small_values.only_element(self)
 
     def _number(self) -> Any:
         """NumPy's complex scalars convert to real numbers, with a warning; Python's and 0-d arrays do not."""
-        return self._scalar() if is_scalar(self) else self._scalar().item()
+        return self._scalar() if self._owner is None else self._scalar().item()
 
     def __bool__(self) -> bool:
-        if self.size != 1:
+        if self._frame.size != 1:
             raise ValueError(f"The truth value of an array of shape {self.shape} is ambiguous. Use a.any() or a.all()")
-        return bool(self.numpy())
+        return bool(small_values.only_element(self))
 
     def __int__(self) -> int:
         return int(self._number())
@@ -367,14 +429,17 @@ class Array(Cell, TakesTraced):
     # Indexing
 
     def __len__(self) -> int:
-        if not self.shape:
+        if not (shape := self._frame.shape):
             raise TypeError("len() of unsized object")
-        return self.shape[0]
+        return shape[0]
 
     def __iter__(self) -> Iterator["Array"]:
         if not self.shape:
             raise TypeError("iteration over a 0-d array")
-        return map(self.eval().__getitem__, range(len(self)))
+        evaluate(window_of(self).storage)
+        if self.ndim == 1:
+            small_values.before_iterating(self)
+        return map(self.__getitem__, range(len(self)))
 
     def __contains__(self, value: Any) -> bool:
         if is_scalar(self):
@@ -382,11 +447,8 @@ class Array(Cell, TakesTraced):
         matches = self == value
         return bool(matches.any() if isinstance(matches, Array) else matches)
 
-    def __getitem__(self, key: Any) -> "Array":
-        return wrap(selection.get(viewable(self), key))
-
-    def __setitem__(self, key: Any, value: Any) -> None:
-        selection.put(window_of(self), key, value)
+    __getitem__ = small_indexing.getter(_general_get)
+    __setitem__ = small_indexing.setter(_general_set)
 
     def take(self, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> "Array":
         """The elements at `indices` along an axis, or of the flattened array."""
@@ -635,8 +697,11 @@ class Array(Cell, TakesTraced):
         contraction.dot_into(out, *operands)
         return out
 
-    @remembered
     def __matmul__(self, other: Any) -> "Array":
+        return self._matmul(other) if (result := small_reductions.product(self, other)) is None else result
+
+    @remembered
+    def _matmul(self, other: Any) -> "Array":
         if type(other) is Array:
             return wrap(products.matmul(read(self), read(other)))
         return NotImplemented if _defers(other) else wrap(gufuncs.call(np.matmul, self, other))
@@ -667,18 +732,10 @@ class Array(Cell, TakesTraced):
 
     conj = conjugate
 
-    def __neg__(self) -> "Array":
-        return wrap(unary(ops.negative, self._node or read(self)))
-
-    def __pos__(self) -> "Array":
-        return wrap(unary(ops.positive, read(self)))
-
-    def __abs__(self) -> "Array":
-        return wrap(unary(ops.absolute, read(self)))
-
-    def __invert__(self) -> "Array":
-        return wrap(unary(ops.invert, read(self)))
-
+    __neg__ = function_for(ops.negative)
+    __pos__ = function_for(ops.positive)
+    __abs__ = function_for(ops.absolute)
+    __invert__ = function_for(ops.invert)
     __add__, __radd__, __iadd__ = _operators(ops.add)
     __sub__, __rsub__, __isub__ = _operators(ops.subtract)
     __mul__, __rmul__, __imul__ = _operators(ops.multiply)
@@ -691,16 +748,16 @@ class Array(Cell, TakesTraced):
     __lshift__, __rlshift__, __ilshift__ = _operators(ops.left_shift)
     __rshift__, __rrshift__, __irshift__ = _operators(ops.right_shift)
     _power, __rpow__, __ipow__ = _operators(ops.power)
-    __lt__ = _operator(ops.less)
-    __le__ = _operator(ops.less_equal)
-    __gt__ = _operator(ops.greater)
-    __ge__ = _operator(ops.greater_equal)
-    __eq__ = _operator(ops.equal)  # type: ignore[assignment]
-    __ne__ = _operator(ops.not_equal)  # type: ignore[assignment]
+    __lt__ = operator_for(ops.less)
+    __le__ = operator_for(ops.less_equal)
+    __gt__ = operator_for(ops.greater)
+    __ge__ = operator_for(ops.greater_equal)
+    __eq__ = operator_for(ops.equal)  # type: ignore[assignment]
+    __ne__ = operator_for(ops.not_equal)  # type: ignore[assignment]
 
     def __pow__(self, other: Any) -> "Array":
         if type(other) is int and other == 2:
-            return wrap(unary(ops.square, self._node or read(self)))
+            return _square(self)
         if type(other) is int and other == -1 and self.dtype.kind == "c" and not is_scalar(self):
             return wrap(unary(ops.reciprocal, read(self)))  # as NumPy's operator does; the two differ at zero
         return self._power(other)
@@ -712,14 +769,27 @@ class Array(Cell, TakesTraced):
         return other // self, other % self
 
 
+Cell.array_type = Array
+
+
 def wrap(value: Node | Window) -> Array:
     """The array of a view, or of a result; a 0-d result behaves as a NumPy scalar does."""
-    result = _new(Array)
     if isinstance(value, Node):
-        result._node = value if value.weight < SHARED_WEIGHT else cells.private(value)
-    else:
-        result._node, result._window = None, value
-    return result
+        return new_cell(value if value.weight < SHARED_WEIGHT else cells.private(value), Array)
+    return cells.new_view(value)
+
+
+def call_plainly(op: Op, operands: tuple[Any, ...]) -> Array:
+    """A ufunc with no options."""
+    first = operands[0]
+    if op.arity == 1:
+        if type(first) is Array:
+            return function_for(op)(first)
+    elif type(first) is Array and (type(operands[1]) is Array or type(operands[1]) in SCALAR_TYPES):
+        return operator_for(op)(first, operands[1])
+    elif type(first) in SCALAR_TYPES and type(operands[1]) is Array:
+        return operator_for(op, True)(operands[1], first)
+    return wrap(elementwise.plainly(op, *operands))
 
 
 def wrap_new(value: Node | Window) -> Array:
@@ -759,6 +829,21 @@ def deliver_position(result: Node, out: Any) -> Array:
     return deliver_reduced(result, out)
 
 
+class _Unplaced(StandIn):
+    """Of an array that reached no device. All but its shape and its dtype raises why."""
+
+    def __init__(self, values: np.ndarray, reason: Exception) -> None:
+        self.shape, self.ndim, self.size, self.dtype = values.shape, values.ndim, values.size, values.dtype
+        self._reason = reason.with_traceback(None)
+
+    def value(self) -> NoReturn:
+        raise copy(self._reason)
+
+    @property
+    def device(self) -> NoReturn:
+        self.value()
+
+
 def _unpickle(values: np.ndarray) -> Array:
     try:
         return wrap_new(upload(values, None))
@@ -766,4 +851,4 @@ def _unpickle(values: np.ndarray) -> Array:
         if not process.is_worker():
             raise
         # Raised here, it would kill a pool's worker and leave its caller waiting. Raised in the task, it is passed on.
-        return wrap(cast(Window, cells.Unplaced(contiguous(values.shape), error)))
+        return cells.stand_in_cell(_Unplaced(values, error))

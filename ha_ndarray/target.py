@@ -17,6 +17,7 @@ class Target:
     cache_bytes: int
     has_float64: bool
     host_memory: bool  # buffers are NumPy memory that the host may touch while the queue is idle
+    tape_elements: int  # work on no more elements than this goes on the tape
     nvidia: bool = False  # inline PTX is available
     compute_capability: tuple[int, int] = (0, 0)  # of an NVIDIA GPU
 

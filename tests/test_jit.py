@@ -11,10 +11,10 @@ import types
 import numpy as np
 import pytest
 from fuzzing.writes import check_jitted
+from ha_ndarray.jitting.function import MAX_RECORDINGS
 from support import assert_close, assert_same, sample
 
 import ha_ndarray as ha
-from ha_ndarray.jitting.function import MAX_RECORDINGS
 
 SCALE = 2.0
 CALLS = 0

@@ -7,17 +7,17 @@ import ha_ndarray
 
 PACKAGE = Path(ha_ndarray.__file__).parent
 LAYERS = [
-    {"dtypes", "layout", "numpy_changes", "threads"},
-    {"ops", "target", "traced"},
+    {"dtypes", "layout", "nesting", "numpy_changes", "threads"},
+    {"ops", "target"},
     {"graph"},
-    {"tape"},
+    {"tape", "wiring"},
     {"schedule"},
     {"codegen"},
     {"routines"},
     {"runtime"},
     {"engine"},
     {"lowering"},
-    {"attributes"},
+    {"attributes", "statements"},
     {"ndarray"},
     {"api"},
     {"fft", "jitting", "lib", "linalg", "testing"},

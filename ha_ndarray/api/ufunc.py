@@ -3,8 +3,7 @@
 from typing import Any
 
 from ..lowering import ufunc_methods, ufuncs
-from ..lowering.elementwise import plainly
-from ..ndarray import Array, wrap, wrap_results
+from ..ndarray import Array, call_plainly, wrap_results
 from ..ops import Op
 
 
@@ -20,7 +19,7 @@ class Ufunc:
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         if not options and len(arguments) == self.nin and self.nout == 1:
-            return wrap(plainly(self._results[0], arguments))
+            return call_plainly(self._results[0], arguments)
         return wrap_results(ufuncs.call(self._results, self.__name__, arguments, **options))
 
     def reduce(

@@ -2,7 +2,9 @@
 
 from ..schedule.ir import Template
 from ..schedule.steps import Launch
-from . import fused, routine
+from . import fused, routine, tape
+
+__all__ = ["render", "tape"]
 
 
 def render(launch: Launch) -> str:

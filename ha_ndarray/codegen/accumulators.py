@@ -9,15 +9,17 @@ from .templates import fill
 
 
 class Accumulation:
-    def __init__(self, library: Library, accumulator: Accumulator, has_lanes: bool, kernel: Kernel) -> None:
+    def __init__(
+        self, library: Library, accumulator: Accumulator, has_lanes: bool, kernel: Kernel | None = None
+    ) -> None:
         """With `has_lanes`, the lanes hold parts of one result, and on a GPU so do the threads of a row."""
         self.library = library
         self.name, self.reduction, ((self.value, self.dtype), *self.positions), self.ascending = accumulator
         self.has_lanes = has_lanes
-        self.shared = has_lanes and kernel.gpu_shape
-        self.shuffles = kernel.nvidia and kernel.group_size >= 32
+        self.shared = has_lanes and kernel and kernel.gpu_shape
+        self.shuffles = kernel and kernel.nvidia and kernel.group_size >= 32
         self.state = f"{self.name}_so_far"
-        self.compensated = self.reduction is ops.SUM and self.dtype.kind in "fc" and not kernel.resident
+        self.compensated = self.reduction is ops.SUM and self.dtype.kind in "fc" and not (kernel and kernel.resident)
 
     def states(self) -> list[tuple[str, str, str]]:
         """The type, name and first value of each variable that the loop carries."""
@@ -86,7 +88,10 @@ class Accumulation:
         return value
 
     def _over_lanes(self, value: str, op: ops.Op, dtype: DType) -> str:
-        return f"{self._define('combine_lanes', op, dtype)}({value})"
+        return f"{self.lane_combiner(op, dtype)}({value})"
+
+    def lane_combiner(self, op: ops.Op, dtype: DType) -> str:
+        return self._define("combine_lanes", op, dtype)
 
     def _define(self, template: str, op: ops.Op, dtype: DType) -> str:
         name = f"{op.name}_{dtype}_{template}"

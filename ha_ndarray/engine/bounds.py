@@ -5,9 +5,9 @@ import weakref
 from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Node
 from ..runtime.memory import Pool
 from ..schedule import tuning
-from ..tape import held, inner_references, walk
+from ..wiring import held, inner_references, walk
 from .evaluate import evaluate, in_turn_with_others, lock
-from .recording import Recorder, refuse_if_recording
+from .rehearsal import Rehearsal
 
 _MUCH = 4  # the factor that counts as far larger
 _RECENT = 4  # of `_small_results`, which may still be part of the expression being built
@@ -59,10 +59,8 @@ def bounded(node: Node) -> Node:
 
 def _settle(node: Node) -> None:
     """Read shared memory now, and be done with it before its owner goes on."""
-    with lock:
-        refuse_if_recording("it reads an array that shares memory with other code")
-        with in_turn_with_others(node.device):
-            evaluate(node)
+    with lock, in_turn_with_others(node.device):
+        evaluate(node)
 
 
 def _relieve(node: Node) -> None:
@@ -108,14 +106,14 @@ def register(reader: Node) -> None:
 def _watch(buffer: Node) -> None:
     block = buffer.data
     block.readers = block.readers or WeakNodes()
-    if buffer.spec.nbytes >= tuning.SMALL_SOURCE_BYTES and not Recorder.current:
+    if buffer.spec.nbytes >= tuning.SMALL_SOURCE_BYTES and not Rehearsal.current:
         _readers_of_blocks.add(block.readers)
         _may_be_pinned(buffer.spec.nbytes, buffer)
 
 
 def shrinking(node: Node, source_bytes: int) -> Node:
     """`bounded`, for a node that may be far smaller than its source: a list of such nodes could pin any amount."""
-    if source_bytes >= tuning.SMALL_SOURCE_BYTES and source_bytes >= _MUCH * node.spec.nbytes and not Recorder.current:
+    if source_bytes >= tuning.SMALL_SOURCE_BYTES and source_bytes >= _MUCH * node.spec.nbytes and not Rehearsal.current:
         _small_results.add(node)
         _may_be_pinned(source_bytes, node)
     return node if node.weight <= tuning.GRAPH_WEIGHT else bounded(node)
@@ -142,7 +140,7 @@ def _pending_small_results() -> list[Node]:
 def _sweep() -> None:
     with lock:
         results = _pending_small_results()
-        if results and not Recorder.current and (pinned := _census(results)[2]) > tuning.PINNED_BYTES // 4:
+        if results and not Rehearsal.current and (pinned := _census(results)[2]) > tuning.PINNED_BYTES // 4:
             results.reverse()
             while results:
                 node = results.pop()

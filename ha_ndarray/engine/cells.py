@@ -1,81 +1,227 @@
-"""Storage cells: where immutable nodes meet NumPy's mutable arrays and views."""
+"""Cells: where immutable nodes meet NumPy's mutable arrays and views.
 
-from copy import copy
+A cell that owns its elements is in one of two states. Either it has a node, which expressions may share and which
+rows may only read. Or it has just a block, which nothing else knows of and which rows may write. `node_of` leads to
+the first state, and `statements` to the second.
+"""
+
+from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple, NoReturn
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
 
 from .. import ops
 from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Form, Kind, Node, Spec, form_of, spec_of, view_layout
 from ..layout import Layout, Shape, new_tuple
+from ..runtime.arena import Slot
+from ..runtime.memory import Block
+from ..runtime.tape import Tape
 from ..schedule.tuning import GRAPH_WEIGHT
+from ..tape import rows
 from .bounds import bounded, register, shrinking
+from .evaluate import evaluate, evaluate_together, lock, record_if_ready
+from .frames import Frame, frame_of, frame_of_spec
+from .plan import buffer_weight
+from .rehearsal import refuse_if_rehearsing
+
+_new = object.__new__
+_NO_KEY = object()
+LEFT_RING = _new(object)  # takes the place of an array there, and is never free
+
+
+class Binding:
+    """Where rows find the elements of an owner and its views. An address is None while rows may not use it so."""
+
+    __slots__ = ("address", "block", "mirror", "position", "ring", "write_address")
+
+    def __init__(self, block: Block | None) -> None:
+        self.block: Any = block
+        self.address: bytes | None = None
+        self.write_address: bytes | None = None
+        self.mirror: np.ndarray | None = None  # the elements on the host, flat, until they are next written
+        self.ring: list[Any] | None = None  # that recycles the owner, which is at `position` in it
+
+    def locate(self, tape: Tape, writing: bool) -> None:
+        """The caller holds the lock."""
+        if self.address is None:
+            tape.make_room(1)
+            if type(self.block) is not Slot and self.block.host is None:
+                tape.expiring.append(self)
+            self.address = tape.address_of(self.block)
+        if writing:
+            self.mirror = None
+            self.write_address = self.address
+
+    def expire(self) -> None:
+        self.address = self.write_address = None
+
+
+UNBOUND = Binding(None)
 
 
 class Cell:
-    """Holds the current value of an array in `_node`; for a view that is None, and `_window` is set."""
+    """An array: a frame at an offset in the elements of its owner."""
 
-    __slots__ = ("_node", "_window")
+    __slots__ = ("_binding", "_frame", "_key", "_known", "_node", "_offset", "_owner", "_place")
 
-    _node: Node | None
-    _window: "Window"
+    array_type: ClassVar[type[Any]]  # the subclass that users get
+
+    _node: Node | None  # only ever an owner's
+    _owner: Any  # None if it is one itself
+    _frame: Frame
+    _offset: int
+    _place: bytes  # the frame and the offset, as a row has them
+    _binding: Binding  # the owner's, or one that has expired
+    _key: Any  # of a view: what selected it from its owner
+    _known: Any  # of an owner: its one value, if it is a scalar whose value the host has
 
 
 class Window(NamedTuple):
-    base: Cell
+    base: Cell  # an owner
     layout: Layout
     writeable: bool = True
     part: ops.Op | None = None  # `ops.real`, `ops.imag` or one of `ops.BITS_AS`, for a view in another dtype
 
     @property
     def storage(self) -> Node:
-        assert self.base._node
-        return self.base._node
+        return self.base._node or node_of(self.base)
 
     @property
     def shared(self) -> bool:
-        return self.base._node.weight >= SHARED_WEIGHT  # type: ignore[union-attr]
+        return self.storage.weight >= SHARED_WEIGHT
 
     def with_layout(self, layout: Layout, writeable: bool = True) -> "Window":
         return new_tuple(Window, (self.base, layout, self.writeable and writeable, self.part))
 
 
-class Unplaced:
-    """Stands in for the window of an array that reached no device. All but its layout raises why."""
+def node_of(owner: Cell) -> Node:
+    """The value of an owner's elements."""
+    with lock:
+        if owner._node is None:
+            binding, spec = owner._binding, owner._frame.spec
+            binding.write_address = None
+            if binding.ring:
+                binding.ring[binding.position], binding.ring = LEFT_RING, None
+            owner._node = Node(spec.stored, (), binding.block, buffer_weight(spec.nbytes))
+        return owner._node
 
-    def __init__(self, layout: Layout, reason: Exception) -> None:
-        self.layout = layout
-        self._reason = reason.with_traceback(None)
 
-    def __getattr__(self, name: str) -> NoReturn:
-        raise copy(self._reason)
+def rebind(owner: Cell, node: Node) -> None:
+    """Give an owner that has a node another of the same spec. The caller holds the lock."""
+    unbind(owner)
+    owner._node, owner._known = node, None
 
-    def __iter__(self) -> NoReturn:
-        raise copy(self._reason)
+
+def unbind(owner: Cell) -> None:
+    """For an owner that has a node, whose elements move."""
+    if (binding := owner._binding) is not UNBOUND:
+        binding.address = binding.block = binding.mirror = None
+        owner._binding = UNBOUND
+
+
+def settle(cell: Cell) -> None:
+    """Make a stand-in the owner or the view that it stands for."""
+    with lock:
+        if isinstance(cell._frame, StandIn):
+            real = cell._frame.value()
+            for name in ("_owner", "_offset", "_place", "_node", "_key", "_frame"):  # the frame last, for other threads
+                setattr(cell, name, getattr(real, name, _NO_KEY))
+
+
+class StandIn:
+    """Takes the place of a frame that is not known yet. No statement goes straight to the tape with it."""
+
+    element = result = part = stored = None
+    geometry = b""
+
+    def value(self) -> Cell:
+        raise NotImplementedError
+
+
+def new_cell(node: Node, kind: type[Cell] = Cell) -> Any:
+    """An owner. A small result goes on the tape now, if it can."""
+    cell = _new(kind)
+    cell._node = node
+    cell._frame = frame = node.spec.frame or frame_of_spec(node.spec)
+    cell._place = frame.origin
+    cell._binding = UNBOUND
+    cell._owner = cell._known = None
+    cell._offset = 0
+    if frame.element and node.inputs:
+        record_if_ready(node)
+    return cell
+
+
+def stand_in_cell(frame: Any) -> Any:
+    cell = _new(Cell.array_type)
+    cell._frame, cell._binding, cell._offset = frame, UNBOUND, 0
+    cell._node = cell._owner = cell._known = None
+    return cell
+
+
+def new_view(window: Window) -> Any:
+    owner, (shape, strides, offset), writeable, part = window
+    return view_in_frame(owner, frame_of(owner._frame.stored, shape, strides, writeable, part), offset)
+
+
+def view_in_frame(owner: Cell, frame: Frame, offset: int) -> Any:
+    cell = _new(Cell.array_type)
+    cell._owner, cell._binding = owner, owner._binding
+    cell._frame, cell._offset, cell._place = frame, offset, rows.place(frame.geometry, offset)
+    cell._node, cell._key = None, _NO_KEY
+    return cell
 
 
 def window_of(cell: Cell) -> Window:
-    node = cell._node
-    return new_tuple(Window, (cell, node.spec.layout, True, None)) if node else cell._window
+    if type(cell._frame) is not Frame:
+        settle(cell)
+    owner, frame = cell if cell._owner is None else cell._owner, cell._frame
+    layout = new_tuple(Layout, (frame.shape, frame.strides, cell._offset))
+    return new_tuple(Window, (owner, layout, frame.writeable, frame.part))
 
 
 def is_scalar(cell: Cell) -> bool:
     """Whether it is a 0-d result, which stands for one of NumPy's immutable scalars."""
-    return bool(cell._node) and not cell._node.spec.shape  # type: ignore[union-attr]
+    return cell._owner is None and not cell._frame.ndim
 
 
 def viewable(cell: Cell) -> Window:
     """The window that views are taken of. For a scalar that is on a copy, as in NumPy."""
-    node = cell._node
-    if node is None:
-        return cell._window
-    return new_tuple(Window, (cell, node.spec.layout, True, None)) if node.spec.shape else new_window(node)
+    return new_window(cell._node or node_of(cell)) if is_scalar(cell) else window_of(cell)
 
 
 def new_window(node: Node) -> Window:
     """A window on the whole of a new cell."""
-    base = Cell()
-    base._node = private(node)
-    return window_of(base)
+    return new_tuple(Window, (new_cell(private(node)), node.spec.layout, True, None))
+
+
+def read_stored(cell: Cell) -> Node:
+    """The cell's elements as of now, in the dtype of its owner."""
+    if type(cell._frame) is not Frame:
+        settle(cell)
+    if (owner := cell._owner) is None:
+        return cell._node or node_of(cell)
+    node, frame = owner._node or node_of(owner), cell._frame
+    form = frame.view_form
+    if form is None:
+        form = frame.view_form = form_of(VIEW, frame.spec, None, frame.strides)
+    if not frame.size or (frame.size == node.spec.size and frame.shape == node.spec.shape):
+        return view(node, new_tuple(Layout, (frame.shape, frame.strides, cell._offset)))
+    return _reader(Node(form, (node,), cell._offset, node.weight + 1))
+
+
+def launch(arrays: Sequence[Cell]) -> None:
+    """Enqueue all that the arrays wait for."""
+    with lock:
+        refuse_if_rehearsing()
+        # One that is bound is stored, or on the tape.
+        if len(arrays) > 1:
+            evaluate_together([window_of(array).storage for array in arrays if not array._binding.address])
+        for array in arrays:
+            if not array._binding.address:
+                evaluate(array._node or window_of(array).storage)
+            array._frame.device.tape.flush()
 
 
 def constant(spec: Spec, packed: bytes) -> Node:
@@ -105,13 +251,13 @@ def _view_form(source: Spec, shape: Shape, strides: Shape) -> Form | None:
     return form_of(VIEW, spec_of(shape, source.dtype, source.device), None, strides)
 
 
-def gather(source: Node, positions: Node, masking: object = None) -> Node:
+def gather(source: Node, positions: Node) -> Node:
     """The elements of `source` at these C-order positions, which the caller has checked."""
     spec = spec_of(positions.shape, source.dtype, source.device)
     if not spec.size:
         return empty(spec)
     weight = source.weight + positions.weight + 1
-    return _reader(Node(form_of(Kind.GATHER, spec, None, None), (source, positions), masking, weight))
+    return _reader(Node(form_of(Kind.GATHER, spec, None, None), (source, positions), None, weight))
 
 
 def reduce_node(reduction: ops.Reduction, axes: tuple[int, ...], *inputs: Node) -> Node:

@@ -5,25 +5,25 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from ..graph import BUFFER, VIEW, Node, Spec
+from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Kind, Node, Spec
 from ..runtime import device as devices
 from ..runtime.memory import size_class
 from ..runtime.process import lock
 from ..runtime.programs import Counts
 from ..schedule import tuning
 from ..schedule.partition import Destination
-from ..tape import Wiring, held, walk
+from ..wiring import Wiring, held, walk
+from . import taping
 from .plan import Plan, buffer_weight, plan_for, structure_of
-from .recording import Recorder
+from .rehearsal import refuse_if_rehearsing, takes_rows
 
 _met: weakref.WeakSet[Node] = weakref.WeakSet()
 
 
 def new_buffer(spec: Spec) -> Node:
     """A buffer with undefined contents. The caller holds the lock."""
-    size, recorder = size_class(spec.nbytes), Recorder.current
-    block = recorder.allocate(spec.device, size) if recorder else spec.device.pool.allocate(size)
-    return Node(spec.stored, (), block, buffer_weight(spec.nbytes))
+    refuse_if_rehearsing()
+    return Node(spec.stored, (), spec.device.pool.allocate(size_class(spec.nbytes)), buffer_weight(spec.nbytes))
 
 
 def find_plan(roots: list[Node], destination: Destination | None = None) -> tuple[Plan, list[Node]]:
@@ -32,16 +32,10 @@ def find_plan(roots: list[Node], destination: Destination | None = None) -> tupl
 
 
 def plan_of_walk(nodes: list[Node], wiring: Wiring, root_count: int, destination: Destination | None) -> Plan:
+    refuse_if_rehearsing()
     structure = structure_of(wiring)
     offsets = tuple([nodes[at].data for at in structure.fixed_views]) if structure.fixed_views else ()
     return plan_for(structure, root_count, held(nodes, structure.references), offsets, destination)
-
-
-def execute(plan: Plan, nodes: list[Node], destination: Node | None = None, offset: int = 0) -> None:
-    if Recorder.current:
-        _commit(plan, nodes, Recorder.current.note(plan, nodes, destination, offset), destination, offset)
-    else:
-        _run(plan, nodes, destination, offset)
 
 
 def store_if_met_before(plan: Plan, nodes: list[Node]) -> None:
@@ -55,6 +49,53 @@ def store_if_met_before(plan: Plan, nodes: list[Node]) -> None:
             evaluate(node)
 
 
+def _record(root: Node) -> bool:
+    """Make a buffer of a small node through the tape, unless it is better left to a fused program."""
+    if root.form.kind is BUFFER:
+        return True
+    if root.weight >= SHARED_WEIGHT or not taping.fits(root.spec):
+        return False
+    obstacles, count = taping.survey(root)
+    if obstacles:
+        if obstacles[0] is root or _joins_their_program(obstacles, count):
+            return False
+        evaluate_together(obstacles)
+        del obstacles
+    taping.record(root)
+    return True
+
+
+def _joins_their_program(obstacles: list[Node], count: int) -> bool:
+    """A few small ops, such as the division of a mean, cost nothing in a program that has to run anyway."""
+    small_calls = (each.form.kind is Kind.CALL and all(taping.fits(x.spec) for x in each.inputs) for each in obstacles)
+    return count <= tuning.FUSED_TAIL and not all(small_calls)
+
+
+def record_if_ready(node: Node, asked: bool = False) -> None:
+    """Put a small result on the tape. One that waits for a program stays pending, at least until it is `asked` for."""
+    with lock:
+        if node.form.kind is not BUFFER and takes_rows() and node.weight < SHARED_WEIGHT:
+            obstacles, count = taping.survey(node)
+            if not obstacles:
+                taping.record(node)
+            elif count > tuning.FUSED_TAIL or (asked and not _joins_their_program(obstacles, count)):
+                del obstacles
+                evaluate(node)
+
+
+def stored_place(node: Node) -> taping.Place:
+    """Where a row can read the node, whatever has to be computed for that. The caller holds the lock."""
+    if node.form.kind is not VIEW:
+        if node.inputs or not taping.fits(node.spec):
+            evaluate(node)
+    elif node.inputs[0].inputs or (node.inputs[0].form.kind is Kind.IOTA and not taping.fits(node.spec)):
+        whole = node.inputs[0].size <= max(node.size, node.device.target.tape_elements)
+        evaluate(node.inputs[0] if whole else node)
+    elif not taping.is_reachable(node.inputs[0]):
+        evaluate(node)
+    return taping.place_of(node)
+
+
 def _compute(roots: list[Node]) -> None:
     plan, nodes = find_plan(roots)
     if plan.recomputed:
@@ -63,12 +104,13 @@ def _compute(roots: list[Node]) -> None:
     execute(plan, nodes)
 
 
-def _run(plan: Plan, nodes: list[Node], destination: Node | None, offset: int) -> None:
+def execute(plan: Plan, nodes: list[Node], destination: Node | None = None, offset: int = 0) -> None:
     """All that can fail comes before the first launch, so a failed evaluation can be tried again."""
     steps, queue = plan.built_steps, plan.device.queue
     blocks = [nodes[at].data for at in plan.inputs]
     blocks += map(plan.device.pool.allocate, plan.sizes)
     blocks.append(destination and destination.data)
+    plan.device.tape.flush()  # only now: another thread may just have recorded a row that uses one of those blocks
     queue.make_room()
     step = before = None
     try:
@@ -96,9 +138,9 @@ def _commit(plan: Plan, nodes: list[Node], blocks: list[Any], destination: Node 
 
 
 def evaluate(node: Node) -> None:
-    """Enqueue what `node` needs. An empty node has nothing to compute and stays as it is."""
+    """Record or enqueue what `node` needs. An empty node has nothing to compute and stays as it is."""
     with lock:
-        if node.form.kind is not BUFFER and node.spec.size:
+        if node.form.kind is not BUFFER and node.spec.size and not _record(node):
             _compute([node])
 
 
@@ -117,7 +159,7 @@ def pending_by_device(nodes: Iterable[Node]) -> list[list[Node]]:
 
 def evaluate_together(nodes: Iterable[Node]) -> None:
     with lock:
-        for group in pending_by_device(nodes):
+        for group in pending_by_device([node for node in nodes if not _record(node)]):
             for first in range(0, len(group), tuning.ROOTS_TOGETHER):
                 for batch in pending_by_device(group[first : first + tuning.ROOTS_TOGETHER]):
                     _compute(batch)
@@ -128,11 +170,11 @@ def in_turn_with_others(device: devices.Device) -> Iterator[None]:
     """For work on shared memory: it follows the other side's queued work, and ends before that side goes on."""
     device.queue.wait_for_others()
     yield
-    device.queue.wait()
+    device.queue.let_others_go_on()
 
 
 def synchronize() -> None:
     """Wait until every device has finished the work enqueued on it."""
     with lock:
         for device in devices.opened:
-            device.queue.wait()
+            device.queue.finish()

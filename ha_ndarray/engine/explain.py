@@ -5,7 +5,7 @@ import numpy as np
 from .. import codegen, dtypes
 from ..graph import Kind, Node
 from ..schedule.steps import Launch
-from ..tape import inputs_first
+from ..wiring import inputs_first
 from .evaluate import find_plan, lock, pending_by_device
 
 _PARAMETERS = "// Sizes, strides and scalars arrive at each launch."

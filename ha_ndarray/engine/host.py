@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.array_utils import byte_bounds
 
 from ..dtypes import DType
 from ..layout import Layout, contiguous, span
@@ -22,7 +23,7 @@ class Region(NamedTuple):
     layout: Layout
 
 
-def _observed(name: str, kind: profiling.RecordKind, device: Device, nbytes: int) -> AbstractContextManager[None]:
+def observed(name: str, kind: profiling.RecordKind, device: Device, nbytes: int) -> AbstractContextManager[None]:
     return profiling.timed(name, kind, device, nbytes) if profiling.active else _UNOBSERVED
 
 
@@ -48,13 +49,30 @@ def memory_of(values: np.ndarray) -> tuple[np.ndarray, Layout]:
     )
 
 
+def common_memory(arrays: Sequence[np.ndarray]) -> tuple[np.ndarray, list[Layout]] | None:
+    """`memory_of` for regular arrays that overlap. None unless they have one dtype, and their elements line up."""
+    memories, layouts = zip(*map(memory_of, arrays), strict=True)
+    if len(arrays) == 1:
+        return memories[0], list(layouts)
+    starts, itemsize = [byte_bounds(each)[0] for each in memories], arrays[0].itemsize
+    if len({each.dtype for each in arrays}) > 1 or any((start - starts[0]) % itemsize for start in starts):
+        return None
+    offsets = [(start - min(starts)) // itemsize for start in starts]
+    length = max(offset + each.size for offset, each in zip(offsets, memories, strict=True))
+    memory = np.lib.stride_tricks.as_strided(memories[offsets.index(0)], (length,), (itemsize,))
+    if not memory.flags.writeable and any(each.flags.writeable for each in arrays):
+        return None
+    return memory, [each._replace(offset=each.offset + offset) for each, offset in zip(layouts, offsets, strict=True)]
+
+
 def download(device: Device, region: Region) -> np.ndarray:
     """A copy of the region. From a GPU it fetches the region's whole span."""
     block, dtype, layout = region
     nbytes = layout.size * dtype.itemsize
-    with _observed("download", "transfer", device, nbytes):
+    device.tape.flush()  # which is no part of the transfer
+    with observed("download", "transfer", device, nbytes):
         if block.host is not None:
-            device.queue.wait()
+            device.queue.finish()
             return device.queue.with_room(over(block.host, dtype, layout).copy, nbytes)
         first, end = span(layout)
         memory = np.empty(end - first, dtype)
@@ -64,9 +82,10 @@ def download(device: Device, region: Region) -> np.ndarray:
 
 def upload(device: Device, block: Block, values: np.ndarray, dtype: DType) -> None:
     """Fill the block with `values` in C order."""
-    with _observed("upload", "transfer", device, values.size * dtype.itemsize):
+    device.tape.flush()
+    with observed("upload", "transfer", device, values.size * dtype.itemsize):
         if block.host is not None:
-            device.queue.wait()
+            device.queue.finish()
             np.ndarray(values.shape, dtype, block.host)[...] = values
         else:
             device.queue.write(block.buffer, np.ascontiguousarray(values, dtype))
@@ -76,13 +95,13 @@ def call(device: Device, name: str, function: Callable[..., object], regions: Se
     """Run a NumPy function on the regions; the last `written` are whole blocks that it fills."""
     read = len(regions) - written
     if device.target.host_memory:
-        device.queue.wait()
+        device.queue.finish()
         arrays = [over(block.host, dtype, layout) for block, dtype, layout in regions if block.host is not None]
     else:
         arrays = [download(device, region) for region in regions[:read]]
         arrays += [np.empty(layout.shape, dtype) for _, dtype, layout in regions[read:]]
     nbytes = sum(array.nbytes for array in arrays)
-    with _observed(name, "host", device, nbytes):
+    with observed(name, "host", device, nbytes):
         device.queue.with_room(partial(function, *arrays), nbytes)
     if not device.target.host_memory:
         for region, array in zip(regions[read:], arrays[read:], strict=True):

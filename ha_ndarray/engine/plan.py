@@ -19,7 +19,7 @@ from ..schedule import lengths, tuning
 from ..schedule.partition import Destination, schedule
 from ..schedule.skeleton import Skeleton, late_views
 from ..schedule.steps import DESTINATION, HostCall, Launch
-from ..tape import Wiring, inner_references, unwire
+from ..wiring import Wiring, inner_references, unwire
 from . import host
 
 MAX_PLANS = 2048

@@ -12,23 +12,18 @@ from .. import dtypes
 from ..graph import SHARED_WEIGHT, Node, spec_of
 from ..layout import Layout
 from ..runtime import foreign
+from ..runtime.arena import Slot
 from ..runtime.device import Device
 from ..runtime.memory import Block
-from . import host, storing
-from .cells import Cell, Window, empty, new_window
-from .evaluate import lock
-from .recording import Recorder
-
-
-def _refuse_while_recording() -> None:
-    if Recorder.current:
-        raise Recorder.current.refuse("it shares memory with other code")
+from . import host, storing, taping
+from .cells import Window, empty, new_cell, new_window, rebind
+from .evaluate import lock, new_buffer
+from .rehearsal import refuse_if_rehearsing
 
 
 def _window_on(block: Block, dtype: dtypes.DType, device: Device, layout: Layout, writeable: bool = True) -> Window:
-    _refuse_while_recording()
-    base = Cell()
-    base._node = Node(spec_of((block.size // dtype.itemsize,), dtype, device).shared, (), block, SHARED_WEIGHT)
+    refuse_if_rehearsing()
+    base = new_cell(Node(spec_of((block.size // dtype.itemsize,), dtype, device).shared, (), block, SHARED_WEIGHT))
     return Window(base, layout, writeable)
 
 
@@ -59,20 +54,28 @@ def from_pyopencl(array: Any) -> Window:
         return _window_on(block, array.dtype, device, layout)
 
 
+def _outside_arena(node: Node) -> Node:
+    copy = new_buffer(node.spec)
+    taping.record_copy(node.device, taping.place_of(copy), taping.place_of(node))
+    return copy
+
+
 def _shared_block(window: Window) -> Block | None:
     """From now on the window's storage is shared, through all its views. None if the window is empty."""
     if window.part or not window.writeable:
         raise ValueError("cannot share a read-only view, or one in another dtype, such as the real part; share a copy")
-    _refuse_while_recording()
+    refuse_if_rehearsing()
     spec, block = window.storage.spec, None
     if window.layout.size:
         if not window.shared:
             storing.own(window.base)
+            if type(window.storage.data) is Slot:  # its buffer is the arena's
+                rebind(window.base, _outside_arena(window.storage))
             block = window.storage.data
             block.leave_pool()
-            window.base._node = Node(spec.shared, (), block, SHARED_WEIGHT)
+            rebind(window.base, Node(spec.shared, (), block, SHARED_WEIGHT))
         block = window.storage.data
-    spec.device.queue.wait()
+    spec.device.queue.finish()
     return block
 
 

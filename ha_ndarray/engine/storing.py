@@ -10,13 +10,14 @@ from typing import Any
 
 from ..graph import BUFFER, VIEW, Kind, Node, form_of
 from ..layout import Layout, Shape, is_contiguous, may_overlap
+from ..routines.scatter import Scatter
 from ..schedule import tuning
 from ..schedule.partition import Destination
 from ..schedule.steps import DESTINATION
-from ..tape import reference_count, walk
-from . import facts
+from ..wiring import reference_count, walk
+from . import facts, taped_routines, taping
 from .bounds import register
-from .cells import Cell, Window, copy_of, part_read, private, view, window_of
+from .cells import Cell, Window, copy_of, part_read, private, rebind, view, window_of
 from .evaluate import (
     evaluate,
     evaluate_beneath_view,
@@ -25,9 +26,12 @@ from .evaluate import (
     in_turn_with_others,
     lock,
     plan_of_walk,
+    record_if_ready,
     store_if_met_before,
+    stored_place,
 )
 from .plan import Plan
+from .rehearsal import takes_rows
 
 # A held operand of a write is most often the statement's own temporary, as in `a[1:] += 2 * b`, and is not
 # worth storing. One that turns up in a second write is not, and a loop would recompute ever more of them.
@@ -47,20 +51,45 @@ def store(window: Window, value: Node) -> None:
     if not value.spec.size:
         return
     with lock:
+        _before_writing(base)
         value, whole = private(value), window.storage.spec
         if window.shared:
             with in_turn_with_others(value.device):
                 _run_into(window, value)
         elif rebinds(window):
-            base._node = view(value, whole.layout)
+            rebind(base, view(value, whole.layout))
+            if taping.fits(whole):
+                record_if_ready(window.storage)
         else:
             if window.storage.form is not whole.stored:
                 evaluate(window.storage)
                 _register_readers(window.storage, value)
-            if not (_store_in_step(window, value) or (_store_held_operands(value) and _store_in_step(window, value))):
+            if taping.fits(value.spec) and taping.is_reachable(window.storage) and takes_rows():
+                _record_into(window, value)
+            elif not (_store_in_step(window, value) or (_store_held_operands(value) and _store_in_step(window, value))):
                 evaluate(value)
                 _release_readers(base, layout)
                 _run_into(window, value)
+
+
+def _before_writing(base: Cell) -> None:
+    if facts.before_writing and (action := facts.before_writing.get(id(base._node))):
+        action()
+
+
+def _record_into(window: Window, value: Node) -> None:
+    stored_place(value)  # which leaves only a view among the readers
+    _release_readers(window.base, window.layout)
+    _forget_values(window.base)
+    destination = taping.place_of(window.storage).with_layout(window.layout)
+    taping.record_copy(value.device, destination, taping.place_of(value))
+
+
+def _forget_values(base: Cell) -> None:
+    """For a buffer that is about to be overwritten in place."""
+    assert base._node
+    facts.forget(base._node)
+    base._binding.mirror = base._known = None
 
 
 def _register_readers(storage: Node, value: Node) -> None:
@@ -87,6 +116,12 @@ def _readers(base: Cell) -> tuple[list[Node], bool]:
     if readers:
         readers = [each for each in dict.fromkeys(readers) if each.inputs[0] is base._node]
     return readers, reference_count([base._node]) > 1 + len(readers)
+
+
+def has_large_readers(base: Cell) -> bool:
+    """Whether `own` would copy more than the tape takes."""
+    readers, read_whole = _readers(base)
+    return (read_whole and not base._frame.element) or not all(taping.fits(each.spec) for each in readers)
 
 
 def _store_in_step(window: Window, value: Node) -> bool:
@@ -125,7 +160,7 @@ def _run_into(window: Window, value: Node, aliases: Collection[int] = ()) -> boo
             break
     else:
         return False
-    facts.forget(storage)
+    _forget_values(window.base)
     execute(plan, nodes, storage, offset)
     for at in plan.schedule.passed_over:
         _passed_over.append(weakref.ref(nodes[at]))
@@ -173,12 +208,25 @@ def update(base: Cell, routine: Any, inputs: Sequence[Node]) -> None:
             execute(*find_plan([call], Destination(storage.spec.layout, storage.size)), storage)
 
 
+def scatter(base: Cell, positions: Node, values: Node, distinct: bool) -> None:
+    """Write flat values at C-order positions. If they are not `distinct`, the last value for each stays."""
+    with lock:
+        if not taped_routines.scatters(window_of(base).storage, positions, distinct):
+            update(base, Scatter(distinct), [positions, values])
+            return
+        positions, values = private(positions), private(values)
+        stored_place(positions)
+        stored_place(values)
+        own(base)
+        taped_routines.scatter(window_of(base).storage, positions, values, distinct)
+
+
 def own(base: Cell) -> None:
     """Give the cell a buffer that nothing else reads."""
-    assert base._node
-    evaluate(base._node)
-    _release_readers(base, base._node.spec.layout)
-    facts.forget(base._node)
+    _before_writing(base)
+    evaluate(window_of(base).storage)
+    _release_readers(base, window_of(base).layout)
+    _forget_values(base)
 
 
 def _release_readers(base: Cell, layout: Layout) -> None:
@@ -194,7 +242,7 @@ def _release_readers(base: Cell, layout: Layout) -> None:
     if read_whole or sum(each.spec.size for each in readers) > base._node.spec.size:
         moved = copy_of(base._node)
         evaluate(moved)
-        base._node = moved
+        rebind(base, moved)
     else:
         for each in readers:
             evaluate(each)

@@ -2,18 +2,20 @@
 
 import numpy as np
 
-from ..dtypes import DType
-from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Node, Spec, spec_of, view_layout
+from ..dtypes import DType, working
+from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Kind, Node, spec_of, view_layout
 from ..layout import Layout, contiguous, is_contiguous
 from ..runtime.device import Device
-from ..runtime.memory import Block, size_class
-from . import host
+from ..runtime.memory import Block
+from ..tape import rows
+from ..wiring import reference_count
+from . import host, taping
 from .cells import empty
-from .evaluate import evaluate, lock
-from .plan import buffer_weight
-from .recording import NEEDS_VALUES, Recorder
+from .evaluate import evaluate, lock, new_buffer
+from .rehearsal import refuse_if_rehearsing
 
 _LEASED_BYTES = 1 << 14  # less is sooner copied
+_RECORDED_BYTES = 1 << 13
 
 
 def from_numpy(values: np.ndarray, dtype: DType, device: Device) -> Node:
@@ -21,11 +23,26 @@ def from_numpy(values: np.ndarray, dtype: DType, device: Device) -> Node:
     if not spec.size:
         return empty(spec)
     with lock:
-        node = Node(spec.stored, (), device.pool.allocate(size_class(spec.nbytes)), buffer_weight(spec.nbytes))
-        host.upload(device, node.data, values, dtype)
-        if Recorder.current:
-            Recorder.current.slot_of(node)
+        refuse_if_rehearsing()
+        if taping.fits(spec):
+            node = Node(spec.stored, (), device.tape.allocate(spec.nbytes), 1)
+        else:
+            node = new_buffer(spec)
+        if device.tape.pieces and spec.nbytes <= _RECORDED_BYTES and taping.fits(spec):
+            _upload_by_tape(node, values)
+        else:
+            host.upload(device, node.data, values, dtype)
     return node
+
+
+def _upload_by_tape(node: Node, values: np.ndarray) -> None:
+    """The values travel in a row, so the rows before them need not be launched yet."""
+    spec, tape = node.spec, node.spec.device.tape
+    with host.observed("upload", "transfer", spec.device, spec.nbytes):
+        elements = np.empty(spec.shape, spec.dtype)
+        elements[...] = values
+        tape.make_room()
+        tape.pieces += rows.upload(tape.address_of(node.data), elements.tobytes(), spec.dtype.itemsize)
 
 
 def to_numpy(node: Node) -> np.ndarray:
@@ -33,8 +50,9 @@ def to_numpy(node: Node) -> np.ndarray:
     if not spec.size:
         return np.empty(spec.shape, spec.dtype)
     with lock:
-        if Recorder.current:
-            raise Recorder.current.refuse(NEEDS_VALUES)
+        refuse_if_rehearsing()
+        if node.form.kind is Kind.SCALAR and not spec.shape:
+            return np.frombuffer(node.data, working(spec.dtype)).astype(spec.dtype).reshape(())
         if node.weight >= SHARED_WEIGHT:
             spec.device.queue.wait_for_others()
         if node.form.kind is VIEW and node.inputs[0].form.kind is BUFFER and is_contiguous(view_layout(node)):
@@ -54,9 +72,12 @@ class _Lease:
         self.__array_interface__ = block.host.__array_interface__
 
 
-def hand_over(block: Block, spec: Spec) -> np.ndarray:
-    """A block that nothing else uses, as a NumPy array. Where the device has host memory, that takes no copy."""
-    if block.host is None or spec.nbytes < _LEASED_BYTES:
-        return host.download(spec.device, host.Region(block, spec.dtype, contiguous(spec.shape)))
-    spec.device.queue.wait()
+def hand_over(node_in_list: list[Node]) -> np.ndarray:
+    """The values of an evaluated node. If only the list holds it, and it is in host memory, that takes no copy."""
+    spec, block = node_in_list[0].spec, node_in_list[0].data
+    if spec.nbytes < _LEASED_BYTES or type(block) is not Block or block.pool is not spec.device.pool:
+        return to_numpy(node_in_list[0])
+    if block.host is None or reference_count(node_in_list):
+        return to_numpy(node_in_list[0])
+    spec.device.queue.finish()
     return np.ndarray(spec.shape, spec.dtype, np.asarray(_Lease(block)))

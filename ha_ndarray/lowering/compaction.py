@@ -1,11 +1,10 @@
 """Where an array is not zero. These functions wait for the device, since the count decides the shape."""
 
 from .. import ops
-from ..dtypes import BOOL, INT64, DType, position_dtype
-from ..engine import facts
-from ..engine.cells import view
-from ..engine.evaluate import evaluate, lock
-from ..engine.recording import Recorder
+from ..dtypes import BOOL, INT32, INT64, DType, position_dtype
+from ..engine import facts, taped_routines
+from ..engine.cells import reduce_node, view
+from ..engine.evaluate import evaluate, evaluate_beneath_view, lock
 from ..engine.transfer import to_numpy
 from ..graph import SHARED_WEIGHT, VIEW, Node, view_layout
 from ..layout import Layout, Shape, contiguous
@@ -21,13 +20,21 @@ def flat_nonzero(a: Node, dtype: DType = INT64) -> Node:
     """The C-order positions of the non-zero elements."""
     if not a.size:
         return nodes.full((0,), 0, dtype, a.device)
-    count, inputs = _count(a)
+    if taped_routines.lists_true(mask := cast(a, BOOL)):
+        return within(_listed_by_tape(mask, dtype), 0, a.size - 1)
+    count, inputs = _count(mask)
     return within(nodes.call(ListTrue(), inputs, (count,), dtype), 0, a.size - 1)
 
 
-def _count(a: Node) -> tuple[int, list[Node]]:
-    """How many elements of a non-empty array are not zero, and the inputs for listing them."""
-    mask, chunks = cast(a, BOOL), chunk_count(a.size, a.device.target)
+def _listed_by_tape(mask: Node, dtype: DType) -> Node:
+    evaluate_beneath_view(mask)
+    count = int(to_numpy(reduce_node(ops.SUM, tuple(range(mask.ndim)), cast(mask, INT32))))
+    return taped_routines.true_positions(mask, count, dtype) if count else nodes.full((0,), 0, dtype, mask.device)
+
+
+def _count(mask: Node) -> tuple[int, list[Node]]:
+    """How many elements of a non-empty mask are true, and the inputs for listing them."""
+    chunks = chunk_count(mask.size, mask.device.target)
     ends = nodes.call(CountTrue(), [mask], (chunks,), INT64)
     if chunks > 1:
         ends = nodes.call(Scan(ops.SUM, None), [ends], (chunks,), INT64)
@@ -42,13 +49,16 @@ def true_positions(mask: Node, dtype: DType) -> Node:
     with lock:
         source, layout = (mask.inputs[0], view_layout(mask)) if mask.form.kind is VIEW else (mask, mask.spec.layout)
         known = facts.true_positions.get(source)
-        if known and known[0] == layout and known[1].spec.dtype == dtype and not Recorder.current:
+        if known and known[0] == layout and known[1].spec.dtype == dtype:
             return known[1]
-        count, inputs = _count(mask)
-        # With room to spare, similar counts share a plan.
-        listed = nodes.call(ListTrue(), inputs, (min(model_length(count), mask.size),), dtype)
-        evaluate(listed)  # or it would keep the mask alive
-        positions = view(listed, Layout((count,), (1,)))
+        if taped_routines.lists_true(mask):
+            positions = _listed_by_tape(mask, dtype)
+        else:
+            count, inputs = _count(mask)
+            # With room to spare, similar counts share a plan.
+            listed = nodes.call(ListTrue(), inputs, (min(model_length(count), mask.size),), dtype)
+            evaluate(listed)  # or it would keep the mask alive
+            positions = view(listed, Layout((count,), (1,)))
         facts.true_positions.clear()
         if source.weight < SHARED_WEIGHT:
             facts.true_positions[source] = layout, positions

@@ -1,7 +1,9 @@
 """Finds our function for one of NumPy's, and the namespace that the Array API standard asks for."""
 
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache, lru_cache
 from importlib import import_module
 from types import ModuleType
@@ -9,10 +11,11 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from ..engine import host
 from ..engine.cells import Cell
-from ..traced import Traced
+from ..nesting import map_leaves
 
-_OURS = (Cell, np.ndarray, Traced)
+_OURS = (Cell, np.ndarray)
 API_VERSIONS = ("2021.12", "2022.12", "2023.12", "2024.12", "2025.12")
 
 
@@ -47,6 +50,42 @@ def has_own_ufuncs(operands: tuple[Any, ...]) -> bool:
 @lru_cache(256)
 def _has_own_ufuncs(*types: type) -> bool:
     return any(not issubclass(kind, _OURS) and hasattr(kind, "__array_ufunc__") for kind in types)
+
+
+class _Standing(threading.local):
+    calls = 0
+
+
+_standing = _Standing()
+
+
+@contextmanager
+def numpy_standing_in() -> Iterator[None]:
+    """For a jitted function, which was written for NumPy: what we lack, NumPy does meanwhile."""
+    _standing.calls += 1
+    try:
+        yield
+    finally:
+        _standing.calls -= 1
+
+
+def lacking(function: Callable[..., Any], array: Cell, arguments: Any, options: dict[str, Any]) -> Any:
+    """What NumPy's dispatch gets for a function that we do not have."""
+    if not _standing.calls:
+        return NotImplemented
+    outs = options.get("out")
+    outs = [each for each in (outs if type(outs) is tuple else (outs,)) if isinstance(each, Cell)]
+    converted: dict[int, np.ndarray] = {}
+
+    def on_host(leaf: Any) -> Any:
+        return converted.setdefault(id(leaf), np.asarray(leaf)) if isinstance(leaf, Cell) else leaf
+
+    arguments, options = map_leaves((arguments, options), on_host)
+    with host.observed(function.__name__, "host", array._frame.device, sum(each.nbytes for each in converted.values())):
+        result = function(*arguments, **options)
+    for out in outs:
+        out[...] = converted[id(out)]
+    return result
 
 
 def refuse_name(module: str, name: str) -> NoReturn:

@@ -47,21 +47,27 @@ def apply(
 def binary(op: Op, a: Any, b: Any) -> Node:
     """`apply` for two operands, with short cuts for the usual kinds."""
     if isinstance(a, Cell):
-        if isinstance(b, Cell):
-            return dual(op, a._node or read(a), b._node or read(b))
+        a = a._node or read(a)
+    if isinstance(b, Cell):
+        b = b._node or read(b)
+    if type(a) is Node:
+        if type(b) is Node:
+            return dual(op, a, b)
         if type(b) in nodes.SCALAR_TYPES:
-            return dual_scalar(op, a._node or read(a), b)
-    elif isinstance(b, Cell) and type(a) in nodes.SCALAR_TYPES:
-        return dual_scalar(op, b._node or read(b), a, True)
+            return dual_scalar(op, a, b)
+    elif type(b) is Node and type(a) in nodes.SCALAR_TYPES:
+        return dual_scalar(op, b, a, True)
     return apply(op, a, b)
 
 
-def plainly(op: Op, operands: tuple[Any, ...]) -> Node:
+def plainly(op: Op, *operands: Any) -> Node:
     """`apply` with no options."""
     a = operands[0]
     if op.arity == 2:
         return binary(op, a, operands[1])
-    return unary(op, a._node or read(a)) if isinstance(a, Cell) else apply(op, a)
+    if isinstance(a, Cell):
+        a = a._node or read(a)
+    return unary(op, a) if type(a) is Node else apply(op, a)
 
 
 def _maybe(dtype: Any) -> DType | None:

@@ -2,7 +2,6 @@
 
 import operator
 import threading
-from contextlib import nullcontext
 from typing import Any
 
 import cachetools
@@ -12,11 +11,10 @@ from numpy.lib.array_utils import normalize_axis_index
 from .. import dtypes
 from ..dtypes import DType
 from ..engine.evaluate import evaluate
-from ..engine.recording import Recorder
+from ..engine.rehearsal import in_charge
 from ..graph import Node
 from ..routines.fourier import Fourier, Table
 from ..routines.fourier_passes import Recipe
-from ..runtime.process import lock
 from . import nodes
 from .operands import upload
 
@@ -61,8 +59,7 @@ def _weight(table: Node) -> int:
 
 @cachetools.cached(cachetools.LRUCache(KEPT_TABLE_BYTES, _weight), lock=threading.Lock())
 def _table(recipe: Recipe, dtype: DType, device: Any) -> Node:
-    # It is made at once even in a dry run, whose replays would otherwise each make it again.
-    with lock, Recorder.current.in_charge(None) if Recorder.current else nullcontext():
+    with in_charge(None):  # it is made at once, even in a rehearsal
         table = nodes.call(Table(recipe), [upload(np.zeros(1, dtype), device)], (recipe.sections()["end"],), dtype)
         evaluate(table)
     return table

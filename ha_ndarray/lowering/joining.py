@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
 from .. import dtypes
-from ..engine import cells, storing
+from ..engine import cells, storing, taped_routines
 from ..engine.cells import Cell
 from ..engine.evaluate import lock, new_buffer
 from ..graph import MAX_RANK, Node, spec_of
@@ -39,6 +39,8 @@ def concatenate(parts: Sequence[Node], axis: int | None = 0, dtype: Any = None, 
     spec = spec_of((*before, sum([part.shape[axis] for part in parts]), *after), dtype, first.device)
     if not spec.size:
         return cells.empty(spec)
+    if joined := taped_routines.joined(parts, axis, spec):
+        return joined
     with lock:
         whole = cells.new_window(new_buffer(spec))
     strides, start = whole.layout.strides, 0

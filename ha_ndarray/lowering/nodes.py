@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import dtypes, ops, traced
+from .. import dtypes, ops
 from ..dtypes import DType
 from ..engine.bounds import bounded, shrinking
 from ..engine.cells import constant, empty, view
@@ -22,6 +22,15 @@ _memoized: Any = lru_cache(16384)
 _broadcast_shapes = _memoized(np.broadcast_shapes)
 WEAK_SCALARS = (int, float, complex)
 SCALAR_TYPES = frozenset({bool, *WEAK_SCALARS, *(dtype.type for dtype in dtypes.ALL)})
+# The few exponents of real floats that are worth a program of their own.
+SIMPLE_POWERS: dict[float, tuple[Op, ...]] = {
+    0.5: (ops.sqrt,),
+    -1: (ops.reciprocal,),
+    1: (ops.positive,),
+    2: (ops.square,),
+    3: (ops.cube,),
+    4: (ops.square, ops.square),
+}
 
 
 def unary(op: Op, a: Node) -> Node:
@@ -85,22 +94,26 @@ def _dual_scalar_form(op: Op, a: Spec, scalar_type: Any, scalar_first: bool) -> 
     return form_of(Kind.DUAL_SCALAR, spec_of(a.shape, result, a.device), op, (scalar_dtype, scalar_first))
 
 
+@lru_cache(4096, typed=True)  # a dtype equals the Python type that it is the default for
+def plain_loop(op: Op, *operands: Any) -> tuple[DType, ...] | None:
+    """What `op.rule` gives, unless it refuses the dtypes or their values need a closer look."""
+    try:
+        loop = op.rule(*operands)
+    except TypeError:
+        return None
+    return None if op.arity == 2 and _is_special(op, *loop[:2]) else loop
+
+
 def _is_special(op: Op, left: DType, right: DType) -> bool:
     return (op is ops.power and left.kind == "i") or (op in ops.COMPARISONS and left != right)
 
 
 def is_number(value: Any) -> bool:
-    return type(value) in SCALAR_TYPES or type(value) is traced.Traced
-
-
-def plain(operand: Any) -> Any:
-    """The present value of a traced scalar, for questions about its type."""
-    return operand.value if type(operand) is traced.Traced else operand
+    return type(value) in SCALAR_TYPES
 
 
 def rule_dtype(operand: Any) -> Any:
     """What a dtype rule takes for a node or a scalar: Python's numbers adapt to the other operand."""
-    operand = plain(operand)
     if type(operand) in WEAK_SCALARS:
         return type(operand)
     return dtypes.BOOL if type(operand) is bool else operand.dtype
@@ -142,7 +155,7 @@ def dual_in(op: Op, loop: tuple[DType, ...], a: Any, b: Any) -> Node:
     scalar, scalar_dtype, array = (a, left, cast(b, right)) if first else (b, right, cast(a, left))
     if op is ops.ldexp and type(b) is int:
         scalar = max(-(2**30), min(b, 2**30))
-    packed = traced.pack(scalar, scalar_dtype)
+    packed = dtypes.pack(scalar, scalar_dtype)
     if not spec.size:
         return empty(spec)
     if op is ops.power and not first and (simpler := _simple_power(array, scalar)):
@@ -193,15 +206,15 @@ def _comparison_with_a_float(op: Op, a: Any, b: Any, spec: Spec) -> Node | None:
 
 
 def _simple_power(base: Node, exponent: Any) -> Node | None:
-    """The few exponents that are worth a program of their own."""
     if exponent == 2:
         return unary(ops.square, base)
     if base.dtype.kind != "f":
         return None
-    for simple, op in ((0.5, ops.sqrt), (-1, ops.reciprocal), (1, ops.positive), (3, ops.cube)):
-        if exponent == simple:
-            return unary(op, base)
-    return unary(ops.square, unary(ops.square, base)) if exponent == 4 and base.dtype != dtypes.FLOAT16 else None
+    if exponent == 4 and base.dtype == dtypes.FLOAT16:
+        return None
+    for op in (steps := SIMPLE_POWERS.get(exponent, ())):
+        base = unary(op, base)
+    return base if steps else None
 
 
 def cast(a: Node, dtype: DType) -> Node:
@@ -238,7 +251,7 @@ def call(routine: Any, inputs: Sequence[Node], shape: Shape, dtype: DType) -> No
 
 
 def full(shape: Shape, value: Any, dtype: DType, device: Any) -> Node:
-    return constant(spec_of(shape, dtype, device), traced.pack(value, dtype))
+    return constant(spec_of(shape, dtype, device), dtypes.pack(value, dtype))
 
 
 def iota(shape: Shape, device: Any, dtype: DType | None = None) -> Node:

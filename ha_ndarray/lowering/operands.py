@@ -9,19 +9,18 @@ from ..engine import cells, transfer
 from ..engine.cells import Cell, Window
 from ..graph import Node
 from ..runtime import discovery
-from ..traced import Traced
 from . import nodes
 
 
 def read(cell: Cell) -> Node:
     """The array's value as of now."""
-    return cell._node or read_window(cell._window)
+    node = cell._node or cells.read_stored(cell)
+    return nodes.unary(part, node) if (part := cell._frame.part) else node
 
 
 def read_window(window: Window) -> Node:
-    base, layout, _, part = window
-    node = cells.view(base._node, layout)  # type: ignore[arg-type]
-    return nodes.unary(part, node) if part else node
+    node = cells.view(window.storage, window.layout)
+    return nodes.unary(window.part, node) if window.part else node
 
 
 def gather_operands(*values: Any, device: Any = None) -> list[Any]:
@@ -56,7 +55,7 @@ def device_among(operands: Any) -> Any:
     """The device of the first node or array, or else None."""
     for operand in operands:
         if isinstance(operand, Cell):
-            return cells.window_of(operand).storage.device
+            return operand._frame.device
         if type(operand) is Node:
             return operand.device
     return None
@@ -66,8 +65,6 @@ def as_node(value: Any, device: Any = None) -> Node:
     """`value` as an array; `device` is for host values only."""
     if isinstance(value, Cell):
         return read(value)
-    if type(value) is Traced:
-        return nodes.full((), value, np.result_type(value.value), discovery.find(device))
     return value if type(value) is Node else upload(plain_array(value), device)
 
 
@@ -81,7 +78,7 @@ def as_nodes(*values: Any) -> list[Node]:
 def comparable(value: Any, other: Any, upwards: bool) -> Any:
     """Host numbers, rounded one way to float32 if they are to be compared with floats on a device without float64."""
     other = read(other) if isinstance(other, Cell) else other
-    if isinstance(value, Cell | Node | Traced) or type(other) is not Node or other.device.target.has_float64:
+    if isinstance(value, Cell | Node) or type(other) is not Node or other.device.target.has_float64:
         return value
     exact = plain_array(value)
     if other.dtype.kind != "f" or exact.dtype.kind not in "iuf":
@@ -103,11 +100,11 @@ def as_windows(*values: Any) -> list[Window]:
 
 def result_dtype(*operands: Any) -> dtypes.DType:
     """NumPy's promotion of nodes and scalars."""
-    return dtypes.normalize(np.result_type(*[x.dtype if type(x) is Node else nodes.plain(x) for x in operands]))
+    return dtypes.normalize(np.result_type(*[x.dtype if type(x) is Node else x for x in operands]))
 
 
 def dtype_of(window: Window) -> Any:
-    dtype = window.storage.dtype
+    dtype = window.base._frame.dtype
     return window.part.rule(dtype)[-1] if window.part else dtype
 
 

@@ -13,7 +13,6 @@ from ..graph import Node
 from ..layout import Layout, Shape, collapsed, is_contiguous, permuted, span
 from . import indexing, nodes
 from .compaction import true_positions
-from .masking import Masking
 from .nodes import cast, dual, dual_scalar
 from .operands import read, upload
 from .ranges import integer_range
@@ -22,7 +21,6 @@ from .ranges import integer_range
 class Selection(NamedTuple):
     positions: Node  # in the storage, in the shape of the result
     distinct: bool
-    masking: Masking | None = None
 
 
 def index_array(item: Any, device: Any) -> Node | np.ndarray:
@@ -134,14 +132,13 @@ def keep_indexed_axes(layout: Layout, items: list[Any]) -> tuple[Layout, list[tu
 
 def _of_every_axis(array: Any, window: Window, dtype: dtypes.DType, device: Any) -> Selection:
     """The usual case, `a[mask]` or a vector's `a[indices]`, where no axes need arranging."""
-    layout, masking = window.layout, None
+    layout = window.layout
     if is_mask := array.dtype.kind == "b":
-        flat = _where_true(array, layout.shape, 0, dtype, device)
-        offsets, masking = _offsets(flat, layout), Masking(flat, layout) if layout.shape else None
+        offsets = _offsets(_where_true(array, layout.shape, 0, dtype, device), layout)
     else:
         offsets = _scaled(bounds_checked(array, 0, layout.shape[0], dtype, device), layout.strides[0])
     positions = offsets if layout == window.storage.spec.layout else dual_scalar(ops.add, offsets, layout.offset)
-    return Selection(positions, is_mask or array.size == 1, masking)
+    return Selection(positions, is_mask or array.size == 1)
 
 
 def select(window: Window, items: list[Any]) -> Selection:
@@ -152,13 +149,11 @@ def select(window: Window, items: list[Any]) -> Selection:
     layout, arrays = keep_indexed_axes(window.layout, items)
     spans = [range(axis, axis + _width(array)) for array, axis, _ in arrays]
     indexed = [axis for axes in spans for axis in axes]
-    indices, masking = [], None
+    indices = []
     for (array, axis, original_axis), axes in zip(arrays, spans, strict=True):
         if array.dtype.kind == "b":
             covered = permuted(layout, axes)
-            flat = _where_true(array, covered.shape, original_axis, dtype, device)
-            array = _offsets(flat, covered)
-            masking = Masking(flat, layout) if len(arrays) == 1 and axes and not axis else None
+            array = _offsets(_where_true(array, covered.shape, original_axis, dtype, device), covered)
         indices.append(array)
     # NumPy does not check the values of an index array that is broadcast against an empty one.
     unused = not all(index.size for index in indices)
@@ -194,4 +189,4 @@ def select(window: Window, items: list[Any]) -> Selection:
         terms.append(cast(cells.view(nodes.iota((high - low,), device), Layout(spread[0], spread[1], -low)), dtype))
         rest = rest._replace(offset=rest.offset + low)
     total = nodes.broadcast_to(dual_scalar(ops.add, _sum(terms), rest.offset), shape)
-    return Selection(total, all(array.dtype.kind == "b" or array.size == 1 for array, _, _ in arrays), masking)
+    return Selection(total, all(array.dtype.kind == "b" or array.size == 1 for array, _, _ in arrays))

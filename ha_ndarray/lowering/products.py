@@ -7,6 +7,7 @@ from functools import partial, reduce
 import numpy as np
 
 from .. import dtypes, ops
+from ..engine import taped_routines
 from ..engine.evaluate import lock
 from ..graph import BUFFER, VIEW, Kind, Node, view_layout
 from ..layout import Layout, Shape, broadcast, ceil_div, contiguous, reshaped
@@ -38,7 +39,7 @@ def matmul(a: Node, b: Node) -> Node:
     dtype = np.promote_types(a.dtype, b.dtype)
     a = cast(a if a.ndim > 1 else joined_reshape(a, (1, a.size)), dtype)
     b = cast(b if b.ndim > 1 else joined_reshape(b, (b.size, 1)), dtype)
-    return nodes.reshape(_stacked_product(a, b, batch), shape)
+    return taped_routines.product(a, b, batch, shape) or nodes.reshape(_stacked_product(a, b, batch), shape)
 
 
 def batch_shape(name: str, shapes: tuple[Shape, Shape], core_ranks: tuple[int, int]) -> Shape:

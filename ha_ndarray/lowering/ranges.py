@@ -1,12 +1,9 @@
 """The range of an integer array, which lets bad indices raise at the line that uses them."""
 
-import numpy as np
-
 from .. import ops
 from ..engine import facts
 from ..engine.cells import private, reduce_node
 from ..engine.evaluate import evaluate_together, lock
-from ..engine.recording import Recorder
 from ..engine.transfer import to_numpy
 from ..graph import Kind, Node
 
@@ -25,9 +22,7 @@ def integer_range(a: Node, low: float, high: float) -> tuple[int, int]:
     This waits for the device, unless such bounds are known for the array or for what it is a view of.
     """
     with lock:  # or another thread's evaluation could turn a view into a buffer meanwhile
-        return (Recorder.current and _recorded_range(Recorder.current, a, low, high)) or _measured_range(
-            private(a), low, high
-        )
+        return _measured_range(private(a), low, high)
 
 
 def _measured_range(a: Node, low: float, high: float) -> tuple[int, int]:
@@ -48,23 +43,3 @@ def _measured_range(a: Node, low: float, high: float) -> tuple[int, int]:
             break
     assert bounds
     return bounds
-
-
-def _recorded_range(recorder: Recorder, a: Node, low: float, high: float) -> tuple[int, int] | None:
-    """In a dry run, bounds from the real input behind `a`, which every replay checks its own input against."""
-    source = a.inputs[0] if a.form.kind is Kind.VIEW else a
-    if source.form.kind is not Kind.BUFFER:
-        return None
-    slot = recorder.slot_of(source)
-    if slot in recorder.written:
-        return None
-    with recorder.in_charge(None):
-        least, greatest = integer_range(recorder.inputs.get(slot, source), low, high)
-    exact = not low <= least <= greatest <= high or low == -np.inf
-    if exact and a is not source:
-        raise recorder.refuse("it needs the range of part of an integer array")
-    if not exact:
-        least, greatest = int(low if least < 0 else max(low, 0)), int(min(high, np.iinfo(a.dtype).max))
-    if slot in recorder.inputs:
-        recorder.index_ranges.append((slot, least, greatest, exact))
-    return least, greatest

@@ -9,14 +9,16 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from .. import ops
-from ..engine import cells
+from ..engine import cells, taping
 from ..engine.cells import Cell, Window
 from ..engine.evaluate import evaluate
+from ..engine.rehearsal import takes_rows
 from ..engine.transfer import to_numpy
-from ..graph import Node
+from ..graph import Node, spec_of
 from ..layout import Layout, Shape, contiguous
-from . import nodes, scans, searching, selection, views
+from . import indexing, nodes, scans, searching, selection, views
 from .elementwise import astype
+from .joining import concatenate
 from .nodes import dual_scalar
 from .operands import as_node, read_window
 from .ranges import integer_range, within
@@ -48,11 +50,22 @@ def roll(window: Window, shift: Any, axis: Any) -> Node:
         shifts[int(each)] = shifts.get(int(each), 0) + int(amount)
     if not window.layout.size or not shifts:
         return read_window(window)
+    if taping.fits(spec_of(shape, window.storage.dtype, device)) and takes_rows():
+        return _rolled_in_two(read_window(window), shifts)
     sources = {}
     for each, amount in shifts.items():
         back = dual_scalar(ops.subtract, nodes.iota((shape[each],), device), amount % shape[each])
         sources[each] = nodes.select(dual_scalar(ops.less, back, 0), dual_scalar(ops.add, back, shape[each]), back)
     return remap(window, sources)
+
+
+def _rolled_in_two(a: Node, shifts: Mapping[int, int]) -> Node:
+    """Two copies for each axis are less work for the tape than a gather."""
+    for axis, amount in shifts.items():
+        cut = -amount % a.shape[axis]
+        keys = [(*(slice(None),) * axis, part) for part in (slice(cut, None), slice(cut))]
+        a = concatenate([nodes.relaid(a, indexing.basic, key) for key in keys], axis)
+    return a
 
 
 def _repeated(a: Node, counts: Shape, inner: bool) -> Node:

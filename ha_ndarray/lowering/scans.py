@@ -8,6 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .. import ops
 from ..dtypes import BOOL, DType
+from ..engine import taped_routines
 from ..engine.cells import new_window
 from ..graph import Node
 from ..ops import Reduction
@@ -27,6 +28,10 @@ def scan(reduction: Reduction, a: Node, axis: int | None, dtype: DType) -> Node:
     shape = (a.size,) if axis is None or not a.ndim else a.shape
     if shape[axis or 0] < 2:
         return nodes.reshape(astype(a, dtype), shape)
+    if a.size <= a.device.target.tape_elements and (
+        taped := taped_routines.scan(reduction, astype(a, dtype), axis or 0, shape)
+    ):
+        return taped
     # The routine widens as it loads, which saves a pass.
     source = a if np.can_cast(a.dtype, dtype) else astype(a, dtype)
     return nodes.call(Scan(reduction, axis), [source], shape, dtype)

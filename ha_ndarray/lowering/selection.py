@@ -2,6 +2,7 @@
 
 import math
 import operator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,10 @@ from numpy.lib.array_utils import normalize_axis_index
 from .. import dtypes, ops
 from ..engine import cells, storing
 from ..engine.cells import Cell, Window, is_scalar, window_of
+from ..engine.equality import are_equal
 from ..engine.evaluate import evaluate_beneath_view, lock
 from ..graph import Node
-from ..routines.scatter import Scatter
-from . import elementwise, indexing, nodes, positions, views, writes
-from .masking import Masking, unmasked
+from . import elementwise, indexing, masking, nodes, positions, views, writes
 from .nodes import cast, dual, dual_scalar
 from .operands import as_node, dtype_of, read_window
 from .ranges import within
@@ -32,6 +32,33 @@ def get(window: Window, key: Any) -> Node | Window:
     return view if layout.shape or any(item is Ellipsis for item in key) else read_window(view)
 
 
+def get_uncounted(array: Cell, key: Any) -> Any:
+    """`array[key]` as a selection whose count is not known yet, if it can be one. Else None."""
+    key = key if type(key) is tuple else (key,)
+    if not _starts_with_mask(key):
+        return masking.view(array, key)
+    window = cells.viewable(array)
+    items = positions.parse(key, window.storage.device)
+    if window.shared or not (covered := _under_first_mask(window, items)):
+        return None
+    mask = cells.private(items[0])
+    as_of_now = window._replace(base=cells.new_cell(window.storage))
+    return masking.select(read_window(covered), mask, partial(gather, as_of_now, (mask, *key[1:])))
+
+
+def _starts_with_mask(key: tuple[Any, ...]) -> bool:
+    """Whether a mask on a device is the first item, and the only array."""
+    if not key or not isinstance(key[0], Cell) or key[0]._frame.dtype.kind != "b" or not key[0]._frame.ndim:
+        return False
+    return all(item is None or item is ... or type(item) is slice for item in key[1:])
+
+
+def _under_first_mask(window: Window, items: list[Any]) -> Window | None:
+    """What the rest of the key makes of the window, unless that is empty or the mask does not fit it."""
+    layout = window.layout if len(items) == 1 else positions.keep_indexed_axes(window.layout, items)[0]
+    return window.with_layout(layout) if layout.size and layout.shape[: items[0].ndim] == items[0].shape else None
+
+
 def _selects_a_view(key: tuple[Any, ...], ndim: int) -> bool:
     """Whether NumPy would give a view: the key's only arrays stand for integer scalars, and it is no one element."""
     for item in filter(indexing.is_array_index, key):
@@ -42,7 +69,7 @@ def _selects_a_view(key: tuple[Any, ...], ndim: int) -> bool:
 
 def gather(window: Window, key: tuple[Any, ...]) -> Node:
     selection = positions.select(window, positions.parse(key, window.storage.device))
-    elements = cells.gather(window.storage, selection.positions, selection.masking)
+    elements = cells.gather(window.storage, selection.positions)
     return nodes.unary(window.part, elements) if window.part else elements
 
 
@@ -57,21 +84,22 @@ def put(window: Window, key: Any, value: Any) -> None:
     writes.require_writeable(window)
     value = np.asarray(value) if isinstance(value, np.generic) else value  # here NumPy casts it unchecked
     items = positions.parse(key, window.storage.device)
-    rank = len(cells.window_of(value).layout.shape) if isinstance(value, Cell) else np.ndim(value)
+    rank = value._frame.ndim if isinstance(value, Cell) else np.ndim(value)
     if not rank and _put_under_mask(window, items, value):
+        return
+    if rank and _starts_with_mask(key) and _put_uncounted(window, items, value, rank):
         return
     selection = positions.select(window, items)
     if rank > 1 and len(items) == 1 and items[0].dtype.kind == "b" and items[0].shape == window.layout.shape:
         raise TypeError(f"an assignment through a mask of every axis takes 0 or 1 dimensions, not {rank}")
     values = writes.assigned_value(value, window, selection.positions.shape)
     with lock:
-        if not values.size or (selection.masking and _put_unmasked(window, selection.masking, items, values)):
+        if not values.size:
             return
         del items  # they may read the array, which would then be copied before it is written
         if window.part:
             values = writes.with_part(window, cells.gather(window.storage, selection.positions), values)
-        inputs = [nodes.reshape(node, (values.size,)) for node in (selection.positions, values)]
-        storing.update(window.base, Scatter(selection.distinct), inputs)
+        storing.scatter(window.base, nodes.flattened(selection.positions), nodes.flattened(values), selection.distinct)
 
 
 def _put_under_mask(window: Window, items: list[Any], value: Any) -> bool:
@@ -85,16 +113,25 @@ def _put_under_mask(window: Window, items: list[Any], value: Any) -> bool:
     return True
 
 
-def _put_unmasked(window: Window, masking: Masking, items: list[Any], values: Node) -> bool:
-    """Write values that came through the same mask as a `where`. That pays only if the cell is rebound, lazily."""
-    window = window.with_layout(masking.layout)
-    if not storing.rebinds(window):
+def _put_uncounted(window: Window, items: list[Any], value: Any, rank: int) -> bool:
+    """Values that came through the same mask, or that are the same for all that it selects, are a `where` too."""
+    if not (covered := _under_first_mask(window, items)):
         return False
-    (mask,) = filter(positions.is_array, items)
-    if whole := unmasked(values, masking.true_positions, mask.shape):
+    mask, shape = items[0], covered.layout.shape
+    with lock:
+        if not (selected := masking.selection_in(value)):
+            if rank > len(shape) - mask.ndim:
+                return False
+            whole = writes.assigned_value(value, window, shape[mask.ndim :])
+        elif selected.whole.ndim != len(shape) or not are_equal(selected.mask, mask) or any(n not in (1, wanted) for n, wanted in zip(selected.whole.shape, shape, strict=True)):
+            return False
+        elif masking.is_worth_computing_whole(selected):
+            whole = writes.assigned_value(selected.whole, window, shape)
+        else:
+            return False
         evaluate_beneath_view(window.storage)  # a chain of such writes would pin memory, and compile at length
-        _write_where(window, mask, 0, whole)
-    return bool(whole)
+        _write_where(covered, mask, 0, whole)
+        return True
 
 
 def _write_where(window: Window, mask: Any, axis: int, value: Node) -> None:

@@ -10,7 +10,6 @@ from ..engine import cells, storing, transfer
 from ..engine.cells import Cell, Window
 from ..engine.evaluate import lock
 from ..graph import Node, spec_of
-from ..traced import Traced
 from . import elementwise, nodes
 from .operands import as_mask, dtype_of, read, read_window, upload
 
@@ -33,8 +32,6 @@ def assigned_value(value: Any, window: Window, shape: tuple[int, ...]) -> Node:
         value = read(value)
         if value.spec is spec_of(shape, dtype, device):
             return value
-    if type(value) is Traced and np.can_cast(type(value.value), dtype, "same_kind"):
-        return nodes.full(shape, value, dtype, device)
     if type(value) in nodes.SCALAR_TYPES:
         return nodes.full(shape, as_element(value, dtype), dtype, device)
     if type(value) is not Node:
@@ -48,12 +45,12 @@ def assigned_value(value: Any, window: Window, shape: tuple[int, ...]) -> Node:
 def assign(window: Window, value: Any) -> None:
     require_writeable(window)
     # The last step of `a[i] += b` assigns a view to itself.
-    if not (isinstance(value, Cell) and value._node is None and _same_elements(value._window, window)):
+    if not (isinstance(value, Cell) and value._owner is window.base and _same_elements(cells.window_of(value), window)):
         write(window, assigned_value(value, window, window.layout.shape))
 
 
 def _same_elements(first: Window, second: Window) -> bool:
-    return first.base is second.base and first.layout == second.layout and first.part is second.part
+    return first.layout == second.layout and first.part is second.part
 
 
 def with_part(window: Window, numbers: Node, part: Node) -> Node:

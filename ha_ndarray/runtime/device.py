@@ -9,6 +9,7 @@ from . import opencl, pocl, process
 from .memory import Pool
 from .opencl import DeviceError, cl
 from .queue import Queue
+from .tape import Tape
 
 
 def has_float64(device: Any) -> bool:
@@ -29,6 +30,7 @@ def describe(device: Any) -> Target:
         cache_bytes=device.global_mem_cache_size,
         has_float64=has_float64(device),
         host_memory=pocl.is_pocl(device),
+        tape_elements=tuning.TAPE_ELEMENTS,
         nvidia=nvidia,
         compute_capability=(device.compute_capability_major_nv, device.compute_capability_minor_nv)
         if nvidia
@@ -52,6 +54,7 @@ class Device:
         self.target = target
         self.identity = " | ".join([self.name, device.version, device.platform.version, self.runtime, compiler_cpu])
         self.speedup = target.compute_units * (tuning.GPU_SPEEDUP if self.kind == "gpu" else 1)
+        self.tape = Tape(self)
         self._inline = inline
         self._compiler_cpu = compiler_cpu
 
@@ -69,7 +72,7 @@ class Device:
         """Make the device's own context and queue, or adopt the user's."""
         opencl.check_process()
         try:
-            queue = Queue(self.cl_device, None if adopted else self._inline, adopted)
+            queue = Queue(self.cl_device, self.tape, None if adopted else self._inline, adopted)
         except cl.Error as error:
             raise DeviceError(
                 f"{self.name} could not be opened ({error}). It may be full or reserved by another process; "

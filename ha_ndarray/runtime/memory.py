@@ -29,7 +29,7 @@ def size_class(nbytes: int) -> int:
 class Block:
     """A buffer, which returns to its pool with the last reference. `host` is its memory, if that is NumPy's."""
 
-    __slots__ = ("buffer", "host", "pool", "readers", "size")
+    __slots__ = ("buffer", "host", "mirror", "pool", "readers", "size")
 
     def __init__(self, pool: Any, size: int, buffer: Any, host: np.ndarray | None) -> None:
         self.pool = pool
@@ -37,6 +37,7 @@ class Block:
         self.buffer = buffer
         self.host = host
         self.readers: Any = None  # for the engine
+        self.mirror: Any = None  # one of `Queue.mirrors`, which lasts as long as this does
 
     def leave_pool(self) -> None:
         """Other code now holds the buffer too, so it is never reused."""
@@ -102,7 +103,7 @@ class Pool:
         """A block over the memory of the caller's C-ordered array."""
         self._admit(host.nbytes)
         host = host.reshape(-1).view(np.uint8)
-        return Block(self._loans, host.nbytes, self._buffer_on(host), host)
+        return Block(self._loans, host.nbytes, self.buffer_on(host), host)
 
     def release(self, size: int, buffer: Any, host: np.ndarray | None) -> None:
         """Runs in finalizers, so on any thread and at any point: it must not wait for a lock."""
@@ -138,7 +139,7 @@ class Pool:
                 message += f". PoCL 7 allows larger ones; install it with {pocl.INSTALL_NEWEST}"
             raise MemoryError(message)
         if self._queue.retired:
-            self._queue.wait()  # or a loop could drop buffers faster than the device lets go of them
+            self._queue.finish()  # or a loop could drop buffers faster than the device lets go of them
 
     def _fresh(self, size: int) -> tuple[Any, np.ndarray | None]:
         self._admit(size)
@@ -154,8 +155,8 @@ class Pool:
         # NumPy's memory comes in huge pages, and running out of it raises where PoCL's own would crash.
         raw = np.empty(size + _ALIGNMENT, np.uint8)
         host = raw[-raw.ctypes.data % _ALIGNMENT :][:size]
-        return self._buffer_on(host[:]), host
+        return self.buffer_on(host[:]), host
 
-    def _buffer_on(self, host: np.ndarray) -> Any:
+    def buffer_on(self, host: np.ndarray) -> Any:
         access = cl.mem_flags.READ_WRITE if host.flags.writeable else cl.mem_flags.READ_ONLY
         return cl.Buffer(self._queue.context, access | cl.mem_flags.USE_HOST_PTR, hostbuf=host)

@@ -14,6 +14,7 @@ class Ordering:
     def __init__(self, main: Any) -> None:
         self.chosen = _Chosen()
         self.latest: dict[Any, Any] = {}  # the last event of each queue
+        self.barrier: Any = None  # the latest event that all work waits for
         self._main = main
         self._writer: dict[int, Any] = {}
         self._readers: dict[int, dict[Any, Any]] = {}
@@ -24,9 +25,12 @@ class Ordering:
 
     def prerequisites(self, read: Iterable[Any], written: Iterable[Any]) -> list[Any]:
         """Readers wait for the last writer, and writers for everyone; so a pooled buffer's old users count too."""
-        events = [self._writer.get(buffer.int_ptr) for buffer in (*read, *written)]
+        events = [self.barrier, *[self._writer.get(buffer.int_ptr) for buffer in (*read, *written)]]
         events += [event for buffer in written for event in self._readers.get(buffer.int_ptr, {}).values()]
         return [event for event in events if event and event.command_queue != self.current]
+
+    def latest_elsewhere(self) -> list[Any]:
+        return [event for queue, event in self.latest.items() if queue != self.current]
 
     def note(self, event: Any, read: Iterable[Any], written: Iterable[Any]) -> None:
         self.latest[self.current] = event
@@ -40,3 +44,4 @@ class Ordering:
         """All the work that was noted has finished."""
         for history in (self.latest, self._writer, self._readers):
             history.clear()
+        self.barrier = None

@@ -4,15 +4,14 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import cachetools
 
-from ..schedule.ir import Kernel, Template
+from ..schedule.ir import Kernel, TapeKernel, Template
 from . import builder, compiler, disk_cache, opencl, pocl, process, work_folder
-from .device import Device
 from .memory import Block
 from .opencl import DeviceError, cl
 from .pocl import internals
@@ -46,17 +45,24 @@ def cache_info() -> CacheInfo:
 
 
 @cachetools.cached(_programs, key=lambda device, signature, *_: (device, signature), condition=threading.Condition())
-def kernel_for(device: Device, signature: Kernel | Template, render: Callable[[], str]) -> Any:
+def kernel_for(
+    device: Any,
+    signature: Kernel | Template | TapeKernel,
+    render: Callable[[], str],
+    fingerprint: Callable[[], str] | None = None,
+) -> Any:
+    """A `fingerprint` of the code that renders a long source spares rendering it to find its binary."""
     opencl.check_process()
-    source, options = render(), _options(device)
-    key = "\n".join([device.identity, options, source])
+    source, options = cache(render), _options(device)
+    key = "\n".join([device.identity, options, f"{signature} {fingerprint()}" if fingerprint else source()])
     kernel = None
     if binary := disk_cache.load(key):
         with suppress(cl.Error):
             kernel = _load(device, binary, options, signature.name)
             Counts.disk_hits += 1
     if kernel is None:
-        program, binary = device.queue.with_room(partial(_compile, device, source, options), compiler.COMPILING_BYTES)
+        compile_it = partial(_compile, device, source(), options)
+        program, binary = device.queue.with_room(compile_it, compiler.COMPILING_BYTES)
         disk_cache.store(key, binary)
         kernel = cl.Kernel(program, signature.name) if program else _load(device, binary, options, signature.name)
     Counts.misses += 1
@@ -67,7 +73,7 @@ def kernel_for(device: Device, signature: Kernel | Template, render: Callable[[]
     return kernel
 
 
-def _compile(device: Device, source: str, options: str) -> tuple[Any, bytes]:
+def _compile(device: Any, source: str, options: str) -> tuple[Any, bytes]:
     """The program, unless it has to be loaded from its binary, and that binary."""
     if binary := builder.compile_source(device.cl_device, source, options):
         return None, binary
@@ -77,7 +83,7 @@ def _compile(device: Device, source: str, options: str) -> tuple[Any, bytes]:
     return None if folder else program, binary
 
 
-def _load(device: Device, binary: bytes, options: str, name: str) -> Any:
+def _load(device: Any, binary: bytes, options: str, name: str) -> Any:
     queue, unpacked = device.queue, None
     queue.with_room(partial(compiler.require_address_space, _LOADING_BYTES), _LOADING_BYTES)
     if pocl.is_pocl(device.cl_device):
@@ -89,14 +95,14 @@ def _load(device: Device, binary: bytes, options: str, name: str) -> Any:
     return kernel
 
 
-def _temporary_files_placed(device: Device) -> AbstractContextManager[None]:
+def _temporary_files_placed(device: Any) -> AbstractContextManager[None]:
     """NVIDIA's compiler crashes if the temporary folder is full."""
     if device.target.nvidia and (folder := work_folder.prepare()).parent != Path(os.environ.get("TMPDIR", "/tmp")):
         return opencl.environment(TMPDIR=str(folder))
     return nullcontext()
 
 
-def _options(device: Device) -> str:
+def _options(device: Any) -> str:
     exact = device.cl_device.single_fp_config & cl.device_fp_config.CORRECTLY_ROUNDED_DIVIDE_SQRT
     return "-cl-std=CL1.2 -w" + " -cl-fp32-correctly-rounded-divide-sqrt" * bool(exact)
 

@@ -4,6 +4,7 @@ import gc
 import math
 import os
 import time
+import weakref
 from collections import deque
 from collections.abc import Callable
 from functools import cached_property, partial
@@ -39,12 +40,14 @@ class Queue:
 
     free_idle_buffers: Callable[[], None]  # set by the pool
 
-    def __init__(self, device: Any, inline: Any | None, adopted: Any = None) -> None:
+    def __init__(self, device: Any, tape: Any, inline: Any | None, adopted: Any = None) -> None:
         self.device = device
+        self._tape = tape
         self.devices = [device, inline] if inline else [device]
         self.context = adopted.context if adopted else cl.Context(self.devices)
         self.main = adopted or cl.CommandQueue(self.context, device)
         self.others: set[Any] = set()  # queues on which the user's own code may use shared buffers
+        self.mirrors: weakref.WeakSet[Any] = weakref.WeakSet()  # of NumPy's memory, which the device cannot share
         self.ordering: Ordering | None = None  # once there are streams
         self._inline = cl.CommandQueue(self.context, inline) if inline else None
         self.latest_launch: deque[Any] = deque([None], maxlen=1)
@@ -53,6 +56,7 @@ class Queue:
         self._launches = 0
         self._backlog = 0.0
         self.retired: list[Any] = []
+        self._sending: deque[Any] = deque(maxlen=4 * _LAUNCHES_IN_FLIGHT)  # to drop such an event is to wait for it
 
     @cached_property
     def _timed_queue(self) -> Any:
@@ -99,7 +103,7 @@ class Queue:
             raise failure
         gc.collect()
         self.free_idle_buffers()
-        self.wait()
+        self.finish()
         try:
             return attempt()
         except (MemoryError, cl.Error) as error:
@@ -108,7 +112,11 @@ class Queue:
     def retire(self, memory: Any) -> None:
         """Hold `memory` until the next wait, if queued work may still use it. Needs no lock, and never waits."""
         last = self._last
-        if process.forked or (last and (self.ordering or last.command_execution_status > _COMPLETE)):
+        if (
+            process.forked
+            or self._tape.pieces
+            or (last and (self.ordering or last.command_execution_status > _COMPLETE))
+        ):
             self.retired.append(memory)
 
     def recover(self) -> None:
@@ -118,19 +126,45 @@ class Queue:
             self._last = self._milestone = cl.enqueue_barrier(self.main, wait_for=[event])
             self._launches, self._backlog = _LAUNCHES_IN_FLIGHT, math.inf
 
+    def clear_for_inline(self) -> bool:
+        """Wait for the queued work if the calling thread can then run a kernel. Behind long work, `eval` must not."""
+        if not self._inline or self.ordering or self._backlog >= _POLLED_SECONDS:
+            return False
+        if self._last:
+            self.wait()
+        return True
+
+    def launch_inline(self, kernel: Any, items: tuple[int], group: tuple[int]) -> None:
+        event = self._enqueue(self._inline, kernel, items, group)
+        if event.command_execution_status != _COMPLETE:
+            event.wait()
+
     def launch(self, kernel: Any, items: tuple[int], group: tuple[int], seconds: float, short: bool) -> None:
-        # Behind long work a short kernel queues too, as `eval` must not wait.
-        if short and self._inline and self._backlog < _POLLED_SECONDS:
-            if self._last:
-                self.wait()
-            event = self._enqueue(self._inline, kernel, items, group)
-            if event.command_execution_status != _COMPLETE:
-                event.wait()
+        if short and self.clear_for_inline():
+            self.launch_inline(kernel, items, group)
         else:
             self._last = self._enqueue(self.main, kernel, items, group)
             self.main.flush()
             self._launches += 1
             self._backlog += seconds
+
+    def send(self, buffer: Any, data: bytes, queue: Any = None) -> None:
+        """Write to the buffer without waiting."""
+        self._last = cl.enqueue_copy(queue or self.main, buffer, data, is_blocking=False)
+        self._sending.append(self._last)
+
+    def launch_with_data(self, kernel: Any, group: tuple[int], seconds: float, buffer: Any, data: bytes) -> None:
+        """One group, after `data` has reached its buffer. It may use any memory, so it comes between all streams."""
+        if not self.ordering:
+            self.send(buffer, data)
+            self.launch(kernel, group, group, seconds, short=False)
+            return
+        queue = self.ordering.current
+        if others := self.ordering.latest_elsewhere():
+            cl.enqueue_barrier(queue, wait_for=others)
+        self.send(buffer, data, queue)
+        self.launch_on_stream(kernel, group, group, seconds, [], [])
+        self.ordering.barrier = self._last
 
     def launch_on_stream(
         self, kernel: Any, items: tuple[int], group: tuple[int], seconds: float, read: list[Any], written: list[Any]
@@ -148,7 +182,7 @@ class Queue:
         self.wait()
         if short and self._inline:
             start = time.perf_counter()
-            self.launch(kernel, items, group, 0.0, short)
+            self.launch_inline(kernel, items, group)
             return time.perf_counter() - start
         event = self._enqueue(self._timed_queue, kernel, items, group)
         poll(event)
@@ -163,13 +197,27 @@ class Queue:
                     self._wait_for(event)
                 self.ordering.forget()
             self._last, self._backlog = None, 0.0
-        if self.retired:
+            self._sending.clear()
+        if self.retired and not self._tape.pieces:
             self.retired.clear()
+
+    def finish(self) -> None:
+        """`wait`, also for what is still on the tape."""
+        self._tape.flush()
+        self.wait()
 
     def wait_for_others(self) -> None:
         for queue in self.others:
             poll(cl.enqueue_marker(queue))
             queue.finish()
+        for mirror in self.mirrors:
+            mirror.send()
+
+    def let_others_go_on(self) -> None:
+        """After work on shared memory."""
+        self.finish()
+        for mirror in self.mirrors:
+            mirror.receive()
 
     def outlast_others(self) -> None:
         """As `wait_for_others`, for a finalizer: without the lock and without interruption."""
@@ -188,6 +236,7 @@ class Queue:
 
     def _before_transfer(self) -> None:
         """A transfer waits for the main queue only, and not in a way that Ctrl-C can end."""
+        self._tape.flush()
         if self._backlog > _POLLED_SECONDS or self.ordering or self.retired:
             self.wait()
 

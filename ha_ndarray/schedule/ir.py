@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..dtypes import DType
 from ..graph import Kind
 from ..ops import Op, Reduction
+from ..tape.instructions import Part
 
 UNIT = "1"
 
@@ -94,3 +95,15 @@ class Template(NamedTuple):
     values: tuple[tuple[str, Hashable], ...]
     epilogue: Kernel | None = None
     prelude: str = ""
+
+
+class TapeKernel(NamedTuple):
+    """The signature of the kernel that runs the tape."""
+
+    parts: Part
+    gpu_shape: bool
+    group_size: int
+    nvidia: bool
+    has_float64: bool
+    host_addresses: bool  # a row names its operands by their addresses in the process, not by bound buffers
+    name: str = "ha_tape"

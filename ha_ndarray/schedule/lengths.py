@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from ..graph import BUFFER, VIEW, Form, Kind, form_of, spec_of
 from ..layout import ceil_div, rounded_up
-from ..tape import Wiring
+from ..wiring import Wiring
 from .steps import Launch
 
 _LENGTH_BITS = 2  # that a model's length keeps

@@ -9,8 +9,8 @@ from .. import ops
 from ..dtypes import DType
 from ..graph import BUFFER, VIEW, Form, Kind, Spec, spec_of
 from ..layout import Layout, Shape, ceil_div
-from ..tape import Wiring, unwire
 from ..target import Target
+from ..wiring import Wiring, unwire
 from . import tuning
 from .steps import Launch, Operand, Step
 

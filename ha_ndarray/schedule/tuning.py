@@ -3,6 +3,15 @@
 Costs are in the unit of `Op.cost`: roughly one vector instruction.
 """
 
+# The tape
+TAPE_ELEMENTS = 1 << 15  # more repay the Python that it takes to fuse their work
+TAPE_PIECES = 7 * 512  # a longer tape is launched
+TAPE_PRODUCT = 8  # a product may have so many times as many terms
+TAPE_SERIAL_SHARE = 8  # work that few threads share may have one part in so many of the elements
+FUSED_TAIL = 6  # small ops on a large expression's result that still join its program
+SAMPLED_ELEMENTS = 1 << 20  # a pending array of no more is stored when a small statement reads part of it
+NVIDIA_TAPE_GROUP_SIZE = 512
+
 # Bounds on pending graphs
 GRAPH_WEIGHT = 96  # a heavier graph is inspected, and cut where a loop repeats
 GRAPH_NODES = 192  # a larger one is cut wherever it stands
@@ -15,8 +24,9 @@ SMALL_SOURCE_BYTES = 1 << 12  # pinning less is not worth tracking
 UNCHECKED_BYTES = 8 << 20  # of sources, whose small results may pile up between looks at the pool
 ROOTS_TOGETHER = 32  # results that share a plan
 
-# A masked assignment computes all the elements if they are few, or at most so many times those selected
-UNMASKED_ELEMENTS, UNMASKED_GROWTH = 1 << 18, 8
+# A masked assignment computes all the elements if they are few, or at most so many times those selected.
+# For work of no more than this cost it does not count those.
+UNMASKED_ELEMENTS, UNMASKED_GROWTH, UNMASKED_COST = 1 << 18, 8, 40
 
 # Fusion
 KERNEL_VALUES = 400

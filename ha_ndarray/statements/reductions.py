@@ -1,0 +1,88 @@
+"""Reductions of whole arrays, and products of vectors and matrices. Each returns None unless it is that simple."""
+
+from collections.abc import Callable
+from typing import Any
+
+from .. import ops
+from ..engine import taped_routines
+from ..engine.binding import bind
+from ..engine.evaluate import lock
+from ..engine.frames import Element, Frame, frame_of, whole_frame
+from ..engine.rings import fresh
+from ..tape import rows
+from ..tape.instructions import Action
+from .steps import Step, locate_result, step_for
+
+_products: dict[Element, Step | None] = {}
+
+
+def _whole(reduction: ops.Reduction, kinds: str) -> Callable[..., Any]:
+    """`kinds` has the characters of the dtypes that it keeps."""
+    steps: dict[Element, Step | None] = {}
+
+    def statement(x: Any, prepared: bool = False) -> Any:
+        frame = x._frame
+        if not frame.element or (frame.ndim > 1 and frame is not frame.result):
+            return None
+        if step := steps.get(frame.element):
+            result = fresh(frame.element.scalar)
+            binding = result._binding
+            if (to := binding.address or locate_result(binding, step) or binding.address) and (a := x._binding.address):
+                step.record((step.heading, result._place, to, x._place, a, b"", b""))
+                return result
+        if prepared or frame.dtype.char not in kinds:
+            return None
+        with lock:
+            steps[frame.element] = step_for(Action.REDUCE, reduction, frame.element)
+            return statement(x, True) if bind(x) else None
+
+    return statement
+
+
+total = _whole(ops.SUM, "lLqQfdFD")
+greatest = _whole(ops.MAX, "?bBhHiIlLqQfdFD")
+least = _whole(ops.MIN, "?bBhHiIlLqQfdFD")
+any_of = _whole(ops.SUM, "?")
+all_of = _whole(ops.PROD, "?")
+
+
+def _product_frames(a: Frame, b: Frame) -> Any:
+    """Those of the result and of the transpose of `b`, or False."""
+    if not (0 < a.ndim <= 2 and 0 < b.ndim <= 2 and a.shape[-1] == b.shape[0]):
+        return False
+    result = whole_frame(a.stored, a.shape[:-1] + b.shape[1:])
+    if not result.element or not taped_routines.has_few_terms(result.size * b.shape[0], a.device):
+        return False
+    return a.successor((b,), (result, frame_of(b.stored, b.shape[::-1], b.strides[::-1], True, None)))  # type: ignore[arg-type]
+
+
+def product(x: Any, y: Any, prepared: bool = False) -> Any:
+    """A row multiplies its first input by the transpose of its second."""
+    if type(y) is not type(x):
+        return None
+    left, right = x._frame, y._frame
+    if left.stored is not right.stored or not left.geometry or not right.geometry:
+        return None
+    if left.ndim == 1 and left.result is right.result and left.element:
+        frame = left.element.scalar
+    elif frames := left.successors.get((right,)) or _product_frames(left, right):
+        frame = frames[0]
+    else:
+        return None
+    if step := _products.get(left.stored):
+        first, second = (y, x) if right.ndim == 1 else (x, y)
+        place = second._place if right.ndim == 1 else rows.place(frames[1].geometry, y._offset)
+        result = fresh(frame)
+        binding = result._binding
+        if (
+            (to := binding.address or locate_result(binding, step) or binding.address)
+            and (a := first._binding.address)
+            and (b := second._binding.address)
+        ):
+            step.record((step.heading, frame.origin, to, first._place, a, place, b))
+            return result
+    if prepared:
+        return None
+    with lock:
+        _products[left.stored] = step = step_for(Action.PRODUCT, ops.SUM, left.stored)
+        return product(x, y, True) if step and bind(x, y) else None
