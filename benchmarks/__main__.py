@@ -10,10 +10,11 @@ from . import (
     elementwise,
     libraries,
     limits,
+    loops,
     memory,
     products,
     programs,
-    replays,
+    jitted,
     report,
     solvers,
     startup,
@@ -30,9 +31,11 @@ LARGE_CASES = {
 }
 CASES = LARGE_CASES | {
     "small": lambda run: elementwise.small(run.kind),
-    "jit": lambda run: replays.small(run.kind),
-    "whole": lambda run: replays.whole(run.kind, run.size),
-    "transfers": lambda run: replays.transfers(run.kind),
+    "loops": lambda run: loops.cases(run.kind, (10, 100, 1000)),
+    "longer-loops": lambda run: loops.cases(run.kind, (10_000,)),
+    "jit": lambda run: jitted.small(run.kind),
+    "whole": lambda run: jitted.whole(run.kind, run.size),
+    "transfers": lambda run: jitted.transfers(run.kind),
 }
 ROWS = {"startup": lambda run: startup.rows(run.kind), "dask": lambda run: chunks.rows(4 * run.size, run.match)}
 TABLES = {

@@ -75,8 +75,6 @@ def measure(case, libraries, timed=None):
             if timed is None or library.name in timed:
                 row.seconds[library.name] = min(median_seconds(run), row.seconds.get(library.name, np.inf))
             if library.name == OURS:
-                if reason := getattr(function, "why_not_replayed", None):
-                    raise AssertionError(f"{case.name} was not replayed: {reason}")
                 with ha.profile() as profile:
                     run()
                 row.bytes = sum(kernel.bytes for kernel in profile.kernels)

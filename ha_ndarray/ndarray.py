@@ -5,7 +5,7 @@ from array import array as standard_array
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from copy import copy
-from functools import cache, partial
+from functools import cache
 from types import GenericAlias, ModuleType
 from typing import Any, NoReturn, Self
 
@@ -55,6 +55,7 @@ from .runtime import discovery, process
 from .runtime.device import Device
 from .runtime.opencl import DeviceError
 from .statements import elementwise as small
+from .statements import gathers, masks
 from .statements import indexing as small_indexing
 from .statements import reductions as small_reductions
 from .statements import values as small_values
@@ -79,14 +80,13 @@ def _repeats(op: Op, array: "Array", other: Any) -> bool:
 
 def _general_operator(op: Op, reflected: bool = False) -> _Operator:
     """For any operands. `statements` has the short ways for small arrays."""
-    function = partial(elementwise.binary, op)
 
     # Each call saved here is a tenth of the time that building a node takes.
     def method(self: "Array", other: Any) -> "Array":
         kind = type(other)
-        if type(self._frame) is not Frame or (kind is Array and type(other._frame) is not Frame):
-            if (selected := masking.apply(function, *((other, self) if reflected else (self, other)))) is not None:
-                return selected
+        stands_in = type(self._frame) is not Frame or (kind is Array and type(other._frame) is not Frame)
+        if stands_in and (selected := masking.apply(operator_for(op, reflected), self, other)) is not None:
+            return selected
         if kind is Array and not reflected:
             node = dual(op, self._node or read(self), other._node or read(other))
         elif kind in SCALAR_TYPES:
@@ -95,6 +95,9 @@ def _general_operator(op: Op, reflected: bool = False) -> _Operator:
             node = full(self.shape, op is ops.not_equal, BOOL, self.device)
         elif _defers(other) or _repeats(op, self, other):
             return NotImplemented
+        elif kind is np.ndarray and self._frame.element and other.ndim and other.dtype.kind in "biufc":
+            uploaded = wrap(upload(other, self._frame.device))
+            return operator_for(op)(uploaded, self) if reflected else operator_for(op)(self, uploaded)
         else:
             node = elementwise.apply(op, other, self) if reflected else elementwise.apply(op, self, other)
         return new_cell(node, Array)
@@ -103,15 +106,13 @@ def _general_operator(op: Op, reflected: bool = False) -> _Operator:
 
 
 def _general_in_place(op: Op) -> _Operator:
-    function = partial(elementwise.binary, op)
-
     def method(self: "Array", other: Any) -> "Array":
         if type(other) is not Array and type(other) not in SCALAR_TYPES and _defers(other):
             return NotImplemented
         if is_scalar(self):  # like a NumPy scalar, it is replaced, not changed
             return NotImplemented if _repeats(op, self, other) else wrap(elementwise.binary(op, self, other))
         if type(self._frame) is not Frame:
-            selected = masking.apply(function, self, other)
+            selected = masking.apply(operator_for(op), self, other)
             if selected is not None and masking.update(self, selected):
                 return self
         writes.write_result(self, elementwise.binary(op, self, other), op.name)
@@ -130,10 +131,9 @@ def operator_for(op: Op, reflected: bool = False) -> _Operator:
 @cache
 def function_for(op: Op) -> Callable[["Array"], "Array"]:
     """The op of one array."""
-    function = partial(elementwise.plainly, op)
 
     def general(x: "Array") -> "Array":
-        if type(x._frame) is not Frame and (selected := masking.apply(function, x)) is not None:
+        if type(x._frame) is not Frame and (selected := masking.apply(function_for(op), x)) is not None:
             return selected
         return new_cell(unary(op, x._node or read(x)), Array)
 
@@ -146,12 +146,15 @@ def _operators(op: Op) -> tuple[_Operator, _Operator, _Operator]:
 
 
 def _general_get(self: "Array", key: Any) -> "Array":
+    if type(key) is Array and (found := (masks.select if key._frame.dtype is BOOL else gathers.gather)(self, key)) is not None:
+        return found
     selected = selection.get_uncounted(self, key)
     return wrap(selection.get(viewable(self), key)) if selected is None else selected
 
 
 def _general_set(self: "Array", key: Any, value: Any) -> None:
-    selection.put(window_of(self), key, value)
+    if not (type(key) is Array and (masks.assign if key._frame.dtype is BOOL else gathers.scatter)(self, key, value)):
+        selection.put(window_of(self), key, value)
 
 
 _square = function_for(ops.square)
@@ -256,6 +259,7 @@ class Array(Cell):
         target = discovery.find(device)
         return self if target is self.device else wrap_new(creation.to_device(read(self), target))
 
+    @remembered
     def astype(
         self, dtype: Any, order: str = "K", casting: str = "unsafe", subok: bool = True, copy: bool = True
     ) -> "Array":
@@ -386,7 +390,8 @@ class Array(Cell):
         return int(self._number())
 
     def __float__(self) -> float:
-        return float(self._number())
+        frame = self._frame
+        return float(self._number() if frame.ndim or frame.dtype.kind == "c" else small_values.only_element(self))
 
     def __complex__(self) -> complex:
         return complex(self._scalar())
@@ -469,6 +474,7 @@ class Array(Cell):
         """For each element, the choice that it numbers."""
         return deliver(choosing.choose(read(self), choices, mode), out, "choose")
 
+    @remembered
     def repeat(self, repeats: Any, axis: int | None = None) -> "Array":
         """Repeat each element."""
         return wrap(rearranging.repeat(read(self), repeats, axis))
@@ -486,11 +492,15 @@ class Array(Cell):
     @property
     def T(self) -> "Array":
         """A view with the axes reversed."""
-        return self._viewed(views.transpose)
+        return self.transpose()
 
     @property
     def mT(self) -> "Array":
         """A view with the last two axes swapped."""
+        return self._matrix_transpose()
+
+    @remembered
+    def _matrix_transpose(self) -> "Array":
         return self._viewed(views.matrix_transpose)
 
     @property
@@ -521,30 +531,37 @@ class Array(Cell):
             return wrap(window_of(self))
         return wrap(views.reinterpreted(viewable(self), np.dtype(dtype)))
 
+    @remembered
     def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> "Array":
         """The same elements in a new shape: a view if strides allow, else a copy."""
         return wrap(views.reshape(viewable(self), shape[0] if len(shape) == 1 else shape, order, copy))
 
+    @remembered
     def ravel(self, order: str = "C") -> "Array":
         """The elements in one dimension: a view if they are contiguous, else a copy."""
         return wrap(views.ravel(viewable(self), order))
 
+    @remembered
     def flatten(self, order: str = "C") -> "Array":
         """A copy in one dimension."""
         return wrap(views.ravel(viewable(self), order, copy=True))
 
+    @remembered
     def transpose(self, *axes: Any) -> "Array":
         """A view with the axes permuted; by default, reversed."""
         return self._viewed(views.transpose, axes[0] if len(axes) == 1 else axes or None)
 
+    @remembered
     def swapaxes(self, axis1: int, axis2: int) -> "Array":
         """A view with two axes swapped."""
         return self._viewed(views.swap_axes, axis1, axis2)
 
+    @remembered
     def squeeze(self, axis: int | tuple[int, ...] | None = None) -> "Array":
         """A view without axes of length one."""
         return self._viewed(views.squeeze, axis)
 
+    @remembered
     def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> "Array":
         """A read-only view, as in NumPy."""
         window = window_of(self)
@@ -552,6 +569,8 @@ class Array(Cell):
 
     # Reductions
 
+    @small_reductions.tried(small_reductions.total)
+    @remembered
     def sum(
         self,
         axis: Any = None,
@@ -564,6 +583,7 @@ class Array(Cell):
         """The sum of the elements."""
         return deliver_reduced(reductions.total(ops.SUM, read(self), axis, dtype, keepdims, initial, where, out), out)
 
+    @remembered
     def prod(
         self,
         axis: Any = None,
@@ -576,18 +596,23 @@ class Array(Cell):
         """The product of the elements."""
         return deliver_reduced(reductions.total(ops.PROD, read(self), axis, dtype, keepdims, initial, where, out), out)
 
+    @small_reductions.tried(small_reductions.greatest)
+    @remembered
     def max(
         self, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
     ) -> "Array":
         """The greatest element; NaN if there is one."""
         return deliver_reduced(reductions.fold(ops.MAX, read(self), axis, keepdims, initial, where), out)
 
+    @small_reductions.tried(small_reductions.least)
+    @remembered
     def min(
         self, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
     ) -> "Array":
         """The least element; NaN if there is one."""
         return deliver_reduced(reductions.fold(ops.MIN, read(self), axis, keepdims, initial, where), out)
 
+    @remembered
     def mean(
         self, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
     ) -> "Array":
@@ -626,30 +651,39 @@ class Array(Cell):
             statistics.root(statistics.variance(read(self), axis, dtype, ddof, keepdims, where, mean)), out
         )
 
+    @remembered
     def argmax(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> "Array":
         """The position of the first greatest element, or of the first NaN."""
         return deliver_position(reductions.position_of(ops.ARGMAX, read(self), axis, keepdims), out)
 
+    @remembered
     def argmin(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> "Array":
         """The position of the first least element, or of the first NaN."""
         return deliver_position(reductions.position_of(ops.ARGMIN, read(self), axis, keepdims), out)
 
+    @small_reductions.tried(small_reductions.all_of)
+    @remembered
     def all(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
         """Whether every element is true."""
         return deliver_reduced(reductions.all_of(read(self), axis, keepdims, where), out)
 
+    @small_reductions.tried(small_reductions.any_of)
+    @remembered
     def any(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
         """Whether some element is true."""
         return deliver_reduced(reductions.any_of(read(self), axis, keepdims, where), out)
 
+    @remembered
     def trace(self, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None) -> "Array":
         """The sum along a diagonal."""
         return self.diagonal(offset, axis1, axis2).sum(-1, dtype, out)
 
+    @remembered
     def cumsum(self, axis: int | None = None, dtype: Any = None, out: Any = None) -> "Array":
         """The running sum."""
         return deliver_reduced(scans.running_total(ops.SUM, read(self), axis, dtype, out), out)
 
+    @remembered
     def cumprod(self, axis: int | None = None, dtype: Any = None, out: Any = None) -> "Array":
         """The running product."""
         return deliver_reduced(scans.running_total(ops.PROD, read(self), axis, dtype, out), out)
@@ -688,9 +722,12 @@ class Array(Cell):
 
     # Products
 
-    @remembered
     def dot(self, b: Any, out: Any = None) -> "Array":
         """NumPy's `dot` of this array and `b`."""
+        return result if out is None and (result := small_reductions.product(self, b)) is not None else self._dot(b, out)
+
+    @remembered
+    def _dot(self, b: Any, out: Any) -> "Array":
         operands = as_nodes(self, b)
         if out is None:
             return wrap(contraction.dot(*operands))
@@ -722,6 +759,7 @@ class Array(Cell):
         """Limit the values to a range. Either bound may be None."""
         return wrap_results(ufuncs.clip(self, min, max, out, **options))
 
+    @remembered
     def round(self, decimals: int = 0, out: Any = None) -> "Array":
         """Round to `decimals` places, with ties to even."""
         return deliver(elementwise.round_to(read(self), operator.index(decimals)), out, "round")
@@ -781,14 +819,13 @@ def wrap(value: Node | Window) -> Array:
 
 def call_plainly(op: Op, operands: tuple[Any, ...]) -> Array:
     """A ufunc with no options."""
-    first = operands[0]
-    if op.arity == 1:
-        if type(first) is Array:
-            return function_for(op)(first)
-    elif type(first) is Array and (type(operands[1]) is Array or type(operands[1]) in SCALAR_TYPES):
-        return operator_for(op)(first, operands[1])
-    elif type(first) in SCALAR_TYPES and type(operands[1]) is Array:
-        return operator_for(op, True)(operands[1], first)
+    first, last = operands[0], operands[-1]
+    if type(first) is Array and op.arity == 1:
+        return function_for(op)(first)
+    if type(first) is Array and (type(last) is Array or type(last) in SCALAR_TYPES):
+        return operator_for(op)(first, last)
+    if type(last) is Array and type(first) in SCALAR_TYPES:
+        return operator_for(op, True)(last, first)
     return wrap(elementwise.plainly(op, *operands))
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from ..lowering.nodes import WEAK_SCALARS
 from ..lowering.operands import device_among
+from ..lowering.remembering import remembered
 from ..ndarray import Array
 from .creation import array, asarray
 from .data_types import result_type
@@ -12,6 +13,7 @@ from .matrices import mgrid
 from .views import moveaxis, ndim
 
 
+@remembered
 def block(arrays: Any) -> Array:
     """Join nested lists of blocks: the innermost along the last axis, the next along the one before, and so on."""
     depths, blocks = zip(*_blocks(arrays, 0), strict=True)

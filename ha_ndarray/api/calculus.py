@@ -21,6 +21,7 @@ def _lying_along(vector: Array, axis: int, rank: int) -> Array:
     return vector.reshape(len(vector), *(1,) * (rank - 1 - axis))
 
 
+@remembered
 def gradient(f: Any, *varargs: Any, axis: Any = None, edge_order: int = 1) -> Any:
     """Central differences along each axis, one-sided at the ends. `varargs` are spacings or coordinates."""
     values = as_array(f)
@@ -90,6 +91,7 @@ def ediff1d(ary: Any, to_end: Any = None, to_begin: Any = None) -> Array:
     return concatenate(as_arrays(*parts), None, dtype=values.dtype) if len(parts) > 1 else parts[0]
 
 
+@remembered
 def unwrap(p: Any, discont: Any = None, axis: int = -1, *, period: Any = math.tau) -> Array:
     """Shift values by whole periods, so that no jump from one to the next exceeds `discont` or half a period."""
     values = as_array(p)

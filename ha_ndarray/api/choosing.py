@@ -17,6 +17,7 @@ from .elementwise import isinf, isnan, signbit
 from .searching import where
 
 
+@remembered
 def select(condlist: Sequence[Any], choicelist: Sequence[Any], default: Any = 0) -> Array:
     """For each element, the choice of the first condition that holds."""
     if len(condlist) != len(choicelist):

@@ -25,6 +25,7 @@ def _is_integer(obj: Any) -> bool:
     return isinstance(obj, int | np.integer) and not isinstance(obj, bool)
 
 
+@remembered
 def delete(arr: Any, obj: Any, axis: int | None = None) -> Array:
     """A copy without the slices that an index, a slice, indices or a mask select. Several wait for the device."""
     a, axis = _with_axis(as_array(arr), axis)
@@ -40,6 +41,7 @@ def delete(arr: Any, obj: Any, axis: int | None = None) -> Array:
     return a.compress(keep, axis)
 
 
+@remembered
 def insert(arr: Any, obj: Any, values: Any, axis: int | None = None) -> Array:
     """A copy with `values` put before each of the indices. Indices on the device are fetched."""
     a, axis = _with_axis(as_array(arr), axis)

@@ -105,6 +105,7 @@ frexp = Ufunc(ops.mantissa, ops.exponent, name="frexp")
 modf = Ufunc(ops.fraction, ops.whole_part, name="modf")
 
 
+@remembered
 def logn(base: Any, x: Any, /, *, out: Any = None) -> Array:
     """The logarithm of `x` to any `base`, with the arguments of `numpy.emath.logn`. A negative `x` gives NaN."""
     if type(base) in (int, float) and base > 0:
@@ -127,6 +128,7 @@ def clip(
     )
 
 
+@remembered
 def round(a: Any, decimals: int = 0, out: Any = None) -> Array:
     """Round to `decimals` places, with ties to even."""
     return deliver(elementwise.round_to(as_node(a), operator.index(decimals)), out, "round")

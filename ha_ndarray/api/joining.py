@@ -10,6 +10,7 @@ from numpy.lib.array_utils import normalize_axis_index
 from ..lowering import joining
 from ..lowering.nodes import WEAK_SCALARS
 from ..lowering.operands import as_node, as_window, as_windows
+from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver_reduced, wrap
 from ..numpy_changes import JOINED_INTEGERS_MUST_FIT
 from .data_types import result_type
@@ -35,6 +36,7 @@ def _adapted(number: complex, dtype: np.dtype[Any]) -> np.ndarray:
     return np.asarray(number, dtype) if JOINED_INTEGERS_MUST_FIT else np.asarray(number).astype(dtype)
 
 
+@remembered
 def concatenate(
     arrays: Any, /, axis: int | None = 0, out: Any = None, *, dtype: Any = None, casting: str = "same_kind"
 ) -> Array:
@@ -50,6 +52,7 @@ def concatenate(
 concat = concatenate
 
 
+@remembered
 def stack(arrays: Any, axis: int = 0, out: Any = None, *, dtype: Any = None, casting: str = "same_kind") -> Array:
     """Join arrays of one shape along a new axis."""
     parts = _arrays(arrays)
@@ -72,42 +75,50 @@ _TO_2D = np.s_[None, None], None
 _TO_3D = np.s_[None, None, None], np.s_[None, :, None], np.s_[..., None]
 
 
+@remembered
 def atleast_1d(*arrays: Any) -> Any:
     """Views with at least one dimension."""
     return _one_or_all(_at_least(arrays, *_TO_1D))
 
 
+@remembered
 def atleast_2d(*arrays: Any) -> Any:
     """Views with at least two dimensions."""
     return _one_or_all(_at_least(arrays, *_TO_2D))
 
 
+@remembered
 def atleast_3d(*arrays: Any) -> Any:
     """Views with at least three dimensions."""
     return _one_or_all(_at_least(arrays, *_TO_3D))
 
 
+@remembered
 def hstack(tup: Any, *, dtype: Any = None, casting: str = "same_kind") -> Array:
     """Join along the second axis, or the first of vectors."""
     parts = _at_least(tup, *_TO_1D)
     return concatenate(parts, 0 if parts and parts[0].ndim == 1 else 1, dtype=dtype, casting=casting)
 
 
+@remembered
 def vstack(tup: Any, *, dtype: Any = None, casting: str = "same_kind") -> Array:
     """Join along the first axis, with vectors as rows."""
     return concatenate(_at_least(tup, *_TO_2D), dtype=dtype, casting=casting)
 
 
+@remembered
 def dstack(tup: Any) -> Array:
     """Join along the third axis."""
     return concatenate(_at_least(tup, *_TO_3D), 2)
 
 
+@remembered
 def column_stack(tup: Any) -> Array:
     """Join along the second axis, with vectors as columns."""
     return concatenate(_at_least(tup, np.s_[None, None], np.s_[:, None]), 1)
 
 
+@remembered
 def append(arr: Any, values: Any, axis: int | None = None) -> Array:
     """`concatenate` for two arrays, flattened by default."""
     return concatenate(_arrays((arr, values)), axis)
@@ -119,6 +130,7 @@ def unstack(x: Any, /, *, axis: int = 0) -> tuple[Array, ...]:
     return tuple(slices[at] for at in range(len(slices)))
 
 
+@remembered
 def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Array]:
     """Views of the parts between the indices, or of so many nearly equal parts."""
     x, cuts = wrap(as_window(ary)), np.asarray(indices_or_sections).tolist()
@@ -131,6 +143,7 @@ def array_split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Array
     return [along(x, axis, slice(*ends)) for ends in pairwise([0, *cuts, None])]
 
 
+@remembered
 def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Array]:
     """Views of the parts between the indices, or of so many equal parts."""
     parts = array_split(ary, indices_or_sections, axis)
@@ -139,11 +152,13 @@ def split(ary: Any, indices_or_sections: Any, axis: int = 0) -> list[Array]:
     return parts
 
 
+@remembered
 def hsplit(ary: Any, indices_or_sections: Any) -> list[Array]:
     """`split` along the second axis, or the first of a vector."""
     return split(ary, indices_or_sections, int(np.ndim(ary) > 1))
 
 
+@remembered
 def vsplit(ary: Any, indices_or_sections: Any) -> list[Array]:
     """`split` along the first axis."""
     if np.ndim(ary) < 2:
@@ -151,6 +166,7 @@ def vsplit(ary: Any, indices_or_sections: Any) -> list[Array]:
     return split(ary, indices_or_sections)
 
 
+@remembered
 def dsplit(ary: Any, indices_or_sections: Any) -> list[Array]:
     """`split` along the third axis."""
     return split(ary, indices_or_sections, 2)

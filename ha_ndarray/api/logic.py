@@ -9,15 +9,20 @@ from ..lowering import elementwise, reductions
 from ..lowering.operands import as_node, device_among
 from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver_reduced, wrap
+from ..statements import reductions as small_reductions
 from .arguments import as_array, as_arrays
 from .elementwise import absolute, equal, imag, isfinite, isnan
 
 
+@small_reductions.tried(small_reductions.all_of)
+@remembered
 def all(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
     """Whether every element is true."""
     return deliver_reduced(reductions.all_of(as_node(a), axis, keepdims, where), out)
 
 
+@small_reductions.tried(small_reductions.any_of)
+@remembered
 def any(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
     """Whether some element is true."""
     return deliver_reduced(reductions.any_of(as_node(a), axis, keepdims, where), out)
@@ -80,11 +85,13 @@ def _real_numbers(x: Any) -> Array:
     return values
 
 
+@remembered
 def isreal(x: Any) -> Array:
     """Where the imaginary part is zero."""
     return imag(x) == 0
 
 
+@remembered
 def iscomplex(x: Any) -> Array:
     """Where the imaginary part is not zero."""
     return imag(x) != 0

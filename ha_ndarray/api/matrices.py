@@ -129,6 +129,7 @@ def _open_mesh(vectors: list[Array], axes: list[int]) -> list[Array]:
     ]
 
 
+@remembered
 def meshgrid(*arrays: Any, copy: bool = True, sparse: bool = False, indexing: str = "xy") -> tuple[Array, ...]:
     """Coordinate arrays from coordinate vectors. They take no memory until they are stored."""
     if indexing not in ("xy", "ij"):
@@ -140,6 +141,7 @@ def meshgrid(*arrays: Any, copy: bool = True, sparse: bool = False, indexing: st
     return tuple(each.copy() if copy else each for each in (mesh if sparse else broadcast_arrays(*mesh)))
 
 
+@remembered
 def indices(dimensions: Any, dtype: Any = int, sparse: bool = False) -> Any:
     """Each element's index along each axis."""
     mesh = meshgrid(*[arange(extent, dtype=dtype) for extent in as_shape(dimensions)], sparse=sparse, indexing="ij")

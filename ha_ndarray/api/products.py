@@ -37,10 +37,9 @@ def vecmat(x1: Any, x2: Any, /, out: Any = None, **options: Any) -> Array:
     return wrap_results([gufuncs.call(np.vecmat, x1, x2, out, **options)])
 
 
-@remembered
 def dot(a: Any, b: Any, out: Any = None) -> Array:
     """Sums of products over the last axis of `a` and the second last of `b`."""
-    return as_array(a, device_among((b, out))).dot(b, out)
+    return (a if type(a) is Array else as_array(a, device_among((b, out)))).dot(b, out)
 
 
 @remembered

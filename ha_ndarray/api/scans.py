@@ -10,26 +10,31 @@ from ..lowering.statistics import without_nans
 from ..ndarray import Array, deliver_reduced, wrap
 
 
+@remembered
 def cumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
     """The running sum along an axis, or of the flattened array."""
     return deliver_reduced(scans.running_total(ops.SUM, as_node(a), axis, dtype, out), out)
 
 
+@remembered
 def cumprod(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
     """The running product along an axis, or of the flattened array."""
     return deliver_reduced(scans.running_total(ops.PROD, as_node(a), axis, dtype, out), out)
 
 
+@remembered
 def nancumsum(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
     """The running sum, with NaN taken as zero."""
     return cumsum(without_nans(as_node(a), 0), axis, dtype, out)
 
 
+@remembered
 def nancumprod(a: Any, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
     """The running product, with NaN taken as one."""
     return cumprod(without_nans(as_node(a), 1), axis, dtype, out)
 
 
+@remembered
 def cumulative_sum(
     x: Any, /, *, axis: int | None = None, dtype: Any = None, out: Any = None, include_initial: bool = False
 ) -> Array:
@@ -37,6 +42,7 @@ def cumulative_sum(
     return _cumulative_total(ops.SUM, x, axis, dtype, out, 0 if include_initial else None)
 
 
+@remembered
 def cumulative_prod(
     x: Any, /, *, axis: int | None = None, dtype: Any = None, out: Any = None, include_initial: bool = False
 ) -> Array:
@@ -44,11 +50,13 @@ def cumulative_prod(
     return _cumulative_total(ops.PROD, x, axis, dtype, out, 1 if include_initial else None)
 
 
+@remembered
 def cumulative_max(x: Any, /, *, axis: int | None = None, out: Any = None) -> Array:
     """The greatest element so far along an axis; NaN from the first NaN on."""
     return _cumulative_extreme(ops.MAX, x, axis, out)
 
 
+@remembered
 def cumulative_min(x: Any, /, *, axis: int | None = None, out: Any = None) -> Array:
     """The least element so far along an axis; NaN from the first NaN on."""
     return _cumulative_extreme(ops.MIN, x, axis, out)

@@ -18,6 +18,7 @@ from .searching import where
 from .views import sliding_window_view
 
 
+@remembered
 def convolve(a: Any, v: Any, mode: str = "full") -> Array:
     """The discrete convolution of two vectors, summed directly. `mode` is 'full', 'same' or 'valid'."""
     shorter, longer = sorted(_vectors(v, a), key=len)
@@ -67,22 +68,26 @@ def _window_positions(points: float, edge: float = 1.0) -> Array:
     return (wrap(nodes.iota((count,), discovery.find(None), FLOAT64)) - middle) / (middle / edge or 1.0)
 
 
+@remembered
 def hanning(M: int) -> Array:
     """The Hann window of `M` points."""
     return 0.5 + 0.5 * cos(_window_positions(M, math.pi))
 
 
+@remembered
 def hamming(M: int) -> Array:
     """The Hamming window of `M` points."""
     return 0.54 + 0.46 * cos(_window_positions(M, math.pi))
 
 
+@remembered
 def blackman(M: int) -> Array:
     """The Blackman window of `M` points."""
     angle = _window_positions(M, math.pi)
     return 0.42 + 0.5 * cos(angle) + 0.08 * cos(2 * angle)
 
 
+@remembered
 def bartlett(M: int) -> Array:
     """The triangular window of `M` points."""
     return 1 - abs(_window_positions(M))

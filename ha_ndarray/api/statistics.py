@@ -8,8 +8,11 @@ from ..lowering.nodes import dual
 from ..lowering.operands import as_node, as_nodes
 from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver_reduced, wrap
+from ..statements import reductions as small_reductions
 
 
+@small_reductions.tried(small_reductions.total)
+@remembered
 def sum(
     a: Any,
     axis: Any = None,
@@ -23,6 +26,7 @@ def sum(
     return deliver_reduced(reductions.total(ops.SUM, as_node(a), axis, dtype, keepdims, initial, where, out), out)
 
 
+@remembered
 def prod(
     a: Any,
     axis: Any = None,
@@ -36,6 +40,8 @@ def prod(
     return deliver_reduced(reductions.total(ops.PROD, as_node(a), axis, dtype, keepdims, initial, where, out), out)
 
 
+@small_reductions.tried(small_reductions.greatest)
+@remembered
 def max(
     a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
 ) -> Array:
@@ -43,6 +49,8 @@ def max(
     return deliver_reduced(reductions.fold(ops.MAX, as_node(a), axis, keepdims, initial, where), out)
 
 
+@small_reductions.tried(small_reductions.least)
+@remembered
 def min(
     a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
 ) -> Array:
@@ -50,6 +58,7 @@ def min(
     return deliver_reduced(reductions.fold(ops.MIN, as_node(a), axis, keepdims, initial, where), out)
 
 
+@remembered
 def mean(
     a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
 ) -> Array:
@@ -57,6 +66,7 @@ def mean(
     return deliver_reduced(statistics.mean(as_node(a), axis, dtype, keepdims, where), out)
 
 
+@remembered
 def var(
     a: Any,
     axis: Any = None,
@@ -76,6 +86,7 @@ def var(
     )
 
 
+@remembered
 def std(
     a: Any,
     axis: Any = None,
@@ -103,6 +114,7 @@ amax = max
 amin = min
 
 
+@remembered
 def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> Array:
     """The greatest element less the least."""
     node = as_node(a)
@@ -118,6 +130,7 @@ def average(a: Any, axis: Any = None, weights: Any = None, returned: bool = Fals
     return (wrap(result), wrap(scale)) if returned else wrap(result)
 
 
+@remembered
 def nansum(
     a: Any,
     axis: Any = None,
@@ -134,6 +147,7 @@ def nansum(
     )
 
 
+@remembered
 def nanprod(
     a: Any,
     axis: Any = None,
@@ -150,6 +164,7 @@ def nanprod(
     )
 
 
+@remembered
 def nanmax(
     a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
 ) -> Array:
@@ -157,6 +172,7 @@ def nanmax(
     return deliver_reduced(statistics.nan_extreme(ops.MAX, as_node(a), axis, keepdims, initial, where), out)
 
 
+@remembered
 def nanmin(
     a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
 ) -> Array:

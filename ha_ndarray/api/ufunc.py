@@ -1,10 +1,16 @@
 """The type of `ha.add`, `ha.exp` and the other elementwise functions."""
 
+import math
 from typing import Any
 
+import numpy as np
+
 from ..lowering import ufunc_methods, ufuncs
-from ..ndarray import Array, call_plainly, wrap_results
-from ..ops import Op
+from ..lowering.nodes import SCALAR_TYPES
+from ..ndarray import Array, call_plainly, function_for, wrap_results
+from ..ops import BY_UFUNC, Op
+
+_LOOP_OPTIONS = {"dtype", "casting"}
 
 
 class Ufunc:
@@ -16,11 +22,27 @@ class Ufunc:
         self.__name__ = name or results[0].name
         self.__doc__ = f"Lazy, elementwise `{self.__name__}`. It takes NumPy's `out`, `where`, `dtype` and `casting`."
         self.nin, self.nout = results[0].arity, len(results)
+        self._further_operands = self.nin - 1 if self.nout == 1 else None
+        self._of_one = function_for(results[0])
+        known = (ufunc for ufunc, each in BY_UFUNC.items() if each == results)
+        self._of_scalars: Any = next(known, None) or self._of_scalars_without_numpy
 
-    def __call__(self, *arguments: Any, **options: Any) -> Any:
-        if not options and len(arguments) == self.nin and self.nout == 1:
-            return call_plainly(self._results[0], arguments)
-        return wrap_results(ufuncs.call(self._results, self.__name__, arguments, **options))
+    def _of_scalars_without_numpy(self, *operands: Any, **options: Any) -> Any:
+        """NumPy has no error function."""
+        (op,) = self._results
+        if len(operands) == 1 and not options and hasattr(math, op.name):
+            return op.rule(np.result_type(*operands))[-1].type(getattr(math, op.name)(*operands))
+        return wrap_results(ufuncs.call(self._results, self.__name__, operands, **options)).numpy()[()]
+
+    def __call__(self, first: Any, /, *others: Any, **options: Any) -> Any:
+        if not options and len(others) == self._further_operands:
+            if type(first) is Array and not others:
+                return self._of_one(first)
+            if type(first) not in SCALAR_TYPES or (others and type(others[0]) not in SCALAR_TYPES):
+                return call_plainly(self._results[0], (first, *others))
+        if type(first) in SCALAR_TYPES and SCALAR_TYPES.issuperset(map(type, others)) and options.keys() <= _LOOP_OPTIONS:
+            return self._of_scalars(first, *others, **options)
+        return wrap_results(ufuncs.call(self._results, self.__name__, (first, *others), **options))
 
     def reduce(
         self,

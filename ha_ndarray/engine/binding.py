@@ -17,6 +17,12 @@ def bind(*read: Cell, written: Cell | None = None, whole: bool = True) -> bool:
     cells = read if written is None else (*read, written)
     if Rehearsal.current:
         return False
+    for cell in read:
+        if not cell._binding.address:
+            break
+    else:
+        if written is None or written._binding.write_address:
+            return True
     for cell in cells:
         if not cell._binding.address and not _is_stored(cell, whole and cell is not written):
             return False

@@ -26,21 +26,20 @@ from .plan import buffer_weight
 from .rehearsal import refuse_if_rehearsing
 
 _new = object.__new__
-_NO_KEY = object()
-LEFT_RING = _new(object)  # takes the place of an array there, and is never free
+NO_KEY = object()
 
 
 class Binding:
     """Where rows find the elements of an owner and its views. An address is None while rows may not use it so."""
 
-    __slots__ = ("address", "block", "mirror", "position", "ring", "write_address")
+    __slots__ = ("address", "block", "mirror", "ring", "write_address")
 
     def __init__(self, block: Block | None) -> None:
         self.block: Any = block
         self.address: bytes | None = None
         self.write_address: bytes | None = None
         self.mirror: np.ndarray | None = None  # the elements on the host, flat, until they are next written
-        self.ring: list[Any] | None = None  # that recycles the owner, which is at `position` in it
+        self.ring: Any = None  # that recycles the owner
 
     def locate(self, tape: Tape, writing: bool) -> None:
         """The caller holds the lock."""
@@ -102,7 +101,7 @@ def node_of(owner: Cell) -> Node:
             binding, spec = owner._binding, owner._frame.spec
             binding.write_address = None
             if binding.ring:
-                binding.ring[binding.position], binding.ring = LEFT_RING, None
+                binding.ring.with_nodes[id(owner)] = owner
             owner._node = Node(spec.stored, (), binding.block, buffer_weight(spec.nbytes))
         return owner._node
 
@@ -126,13 +125,13 @@ def settle(cell: Cell) -> None:
         if isinstance(cell._frame, StandIn):
             real = cell._frame.value()
             for name in ("_owner", "_offset", "_place", "_node", "_key", "_frame"):  # the frame last, for other threads
-                setattr(cell, name, getattr(real, name, _NO_KEY))
+                setattr(cell, name, getattr(real, name, NO_KEY))
 
 
 class StandIn:
     """Takes the place of a frame that is not known yet. No statement goes straight to the tape with it."""
 
-    element = result = part = stored = None
+    cursor = element = result = part = stored = None
     geometry = b""
 
     def value(self) -> Cell:
@@ -169,7 +168,7 @@ def view_in_frame(owner: Cell, frame: Frame, offset: int) -> Any:
     cell = _new(Cell.array_type)
     cell._owner, cell._binding = owner, owner._binding
     cell._frame, cell._offset, cell._place = frame, offset, rows.place(frame.geometry, offset)
-    cell._node, cell._key = None, _NO_KEY
+    cell._node, cell._key = None, NO_KEY
     return cell
 
 

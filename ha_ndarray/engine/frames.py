@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import dtypes, ops
 from ..dtypes import DType
-from ..graph import MAX_RANK, Spec, spec_of
+from ..graph import Spec, spec_of
 from ..layout import Shape, contiguous
 from ..runtime.arena import slot_size
 from ..tape import instructions, rows
@@ -18,13 +18,14 @@ _INDEX_LIMIT = 2**31  # the tape kernel counts elements in 32 bits
 class Element:
     """A dtype on a device. Interned by `element_of`."""
 
-    __slots__ = ("device", "dtype", "itemsize", "limit", "scalar")
+    __slots__ = ("copying", "device", "dtype", "itemsize", "limit", "scalar")
 
     def __init__(self, dtype: DType, device: Any) -> None:
         self.dtype = dtype
         self.device = device
         self.itemsize = dtype.itemsize
         self.limit: int = device.target.tape_elements if dtype in instructions.DTYPES else 0
+        self.copying: Any = None  # for `statements.indexing`
         self.scalar = whole_frame(self, ())
 
 
@@ -35,10 +36,10 @@ class Frame:
     """Equal frames are mostly the same object. That only speeds up checks, which have a slower way for the others."""
 
     __slots__ = (
+        "cursor",
         "device",
         "dtype",
         "element",
-        "extents",
         "geometry",
         "ndim",
         "origin",
@@ -47,6 +48,7 @@ class Frame:
         "ring",
         "shape",
         "size",
+        "spacing",
         "stored",
         "strides",
         "successors",
@@ -56,7 +58,7 @@ class Frame:
 
     def __init__(self, stored: Element, shape: Shape, strides: Shape, writeable: bool, part: ops.Op | None) -> None:
         self.stored = stored
-        self.shape = self.extents = shape  # what stands in for a frame has no `extents`
+        self.shape = shape
         self.ndim = len(shape)
         self.strides = strides
         self.writeable = writeable
@@ -65,6 +67,8 @@ class Frame:
         self.dtype: DType = part.rule(stored.dtype)[-1] if part else stored.dtype
         self.size = size = math.prod(shape)
         self.successors: dict[Any, Frame] = {}
+        self.spacing = math.gcd(*strides) or 1  # its elements are multiples of this apart
+        self.cursor: Any = None  # for `statements.cursors`
         self.view_form: Any = None  # for `cells.read`
         self.ring: Any = None  # for `rings.fresh`
         fits = stored.limit and size and not part and len(shape) <= rows.RANK and size < _INDEX_LIMIT
@@ -87,29 +91,19 @@ class Frame:
     def slot_size(self) -> int:
         return slot_size(self.size * self.stored.itemsize)
 
-    def successor(self, key: Any, frame: "Frame") -> "Frame":
-        """Remember what indexing or broadcasting makes of this frame."""
-        if not self.successors:
-            _with_successors.append(self)
-        _Counts.successors += 1
-        self.successors[key] = frame
-        if _Counts.successors > 2 * _INTERNED:
-            _Counts.successors = 0
-            while _with_successors:
-                _with_successors.pop().successors.clear()
-        return frame
+    def successor(self, key: Any, value: Any) -> Any:
+        """Remember what a cast or a broadcast makes of this frame."""
+        self.count_successor()
+        self.successors[key] = value
+        return value
 
-    def with_axes(self, key: Any, axis: int, extents: Shape, strides: Shape | None = None, removed: int = 1) -> "Frame":
-        """The successor in which other axes take the place of one, or of none. By default the strides stay."""
-        shape = self.shape[:axis] + extents + self.shape[axis + removed :]
-        if len(shape) > MAX_RANK:
-            raise IndexError
-        strides = self.strides if strides is None else self.strides[:axis] + strides + self.strides[axis + removed :]
-        return self.successor(key, frame_of(self.stored, shape, strides, self.writeable, self.part))
-
-
-class _Counts:
-    successors = 0
+    def count_successor(self) -> None:
+        """Frames that lead to others would keep them all, so now and then they all forget."""
+        _with_successors.append(self)
+        if len(_with_successors) > 2 * _INTERNED:
+            for frame in _with_successors[:]:
+                frame.cursor, frame.successors = None, {}
+            _with_successors[:] = [self]
 
 
 _with_successors: list[Frame] = []

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
@@ -78,6 +78,14 @@ def download(device: Device, region: Region) -> np.ndarray:
         memory = np.empty(end - first, dtype)
         device.queue.read(block.buffer, memory, first * dtype.itemsize)
         return over(memory, dtype, layout, first)
+
+
+def element(device: Device, block: Block, dtype: DType, position: int) -> Any:
+    """`download` for one element, as a NumPy scalar."""
+    if profiling.active or (memory := block.host) is None:
+        return download(device, Region(block, dtype, Layout((), (), position)))[()]
+    device.queue.finish()
+    return np.frombuffer(memory, dtype, 1, position * dtype.itemsize)[0]
 
 
 def upload(device: Device, block: Block, values: np.ndarray, dtype: DType) -> None:

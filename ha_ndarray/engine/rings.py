@@ -9,7 +9,8 @@ from sys import getrefcount
 from typing import Any
 
 from ..schedule import tuning
-from .cells import LEFT_RING, Binding, Cell
+from ..wiring import reference_count
+from .cells import Binding, Cell
 from .evaluate import lock
 from .frames import Frame
 
@@ -35,6 +36,7 @@ class Ring:
 
     def __init__(self, device: Any, slot_size: int) -> None:
         self.arrays: list[Any] = []
+        self.with_nodes: dict[int, Any] = {}  # by id; held here too, so that they are not taken while a node has their memory
         self.cursor: Iterator[Any] = iter(())
         self._tape = device.tape
         self._slot_size = slot_size
@@ -53,20 +55,30 @@ class Ring:
     def _take_census(self) -> None:
         free, used = [], []
         for array in self.arrays:
-            if getrefcount(array) == _FREE and array.__weakref__ is None:
-                free.append(array)
-            elif array is not LEFT_RING:
+            had_node = id(array) in self.with_nodes
+            if getrefcount(array) != _FREE + had_node or array.__weakref__ is not None:
                 used.append(array)
-        evicts = not self._rounds % _ROUNDS_PER_EVICTION or len(used) > 3 * self._wanted + 24
-        if evicts or len(free) < self._wanted:
-            if evicts:
-                for array in used:
-                    array._binding.ring = None
-                used.clear()
-            arrays = free + [self._new_array() for _ in range(self._wanted - len(free))] + used
-            for position, array in enumerate(arrays):
-                array._binding.ring, array._binding.position = arrays, position
-            self.arrays = arrays
+            elif array._binding.ring is self and array._binding.address and (not had_node or self._drop_node(array)):
+                free.append(array)
+            else:
+                self.with_nodes.pop(id(array), None)
+        if not self._rounds % _ROUNDS_PER_EVICTION or len(used) > 3 * self._wanted + 24:
+            self.cursor = iter(())
+            for array in used:
+                array._binding.ring = None
+            self.arrays, used = free, []
+            self.with_nodes.clear()
+        self.arrays = free + [self._new_array() for _ in range(self._wanted - len(free))] + used
+
+    def _drop_node(self, array: Any) -> bool:
+        """Whether that leaves its memory to it alone."""
+        node, binding = [array._node], array._binding
+        array._node = None
+        if node[0] and reference_count(node):
+            return False
+        binding.write_address, binding.mirror, binding.block.readers = binding.address, None, None
+        del self.with_nodes[id(array)]
+        return True
 
     def _new_array(self) -> Cell:
         array = object.__new__(Cell.array_type)
@@ -74,6 +86,7 @@ class Ring:
         array._offset = 0
         array._binding = binding = Binding(self._tape.allocate(self._slot_size))
         binding.locate(self._tape, writing=True)
+        binding.ring = self
         return array
 
 
@@ -81,7 +94,7 @@ _ring_of = cache(Ring)
 
 
 def fresh(frame: Frame) -> Any:
-    """A new array in the frame of a small result. Its address is None if its memory has yet to be bound."""
+    """A new array in the frame of a small result. It may have no address once a GPU's arena is full."""
     ring = frame.ring
     if ring is None:
         ring = frame.ring = _ring_of(frame.device, frame.slot_size)

@@ -4,8 +4,9 @@ from collections.abc import Callable
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from ..graph import BUFFER, Node, spec_of
+from ..graph import Kind, Node, spec_of
 from ..layout import Layout, span
+from ..runtime import discovery
 from ..schedule import tuning
 from ..tape import rows
 from . import facts
@@ -92,10 +93,12 @@ def _stand_in(array: Cell) -> tuple[Cell, int | None]:
 
 def script_of(function: Callable[[list[Cell]], Any], arrays: list[Cell]) -> Script | None:
     """None unless the function only records rows, and returns new arrays and views."""
-    if not arrays or len(arrays) > rows.BOUND_BUFFERS // 2 or not all(array._frame.size for array in arrays):
+    device = arrays[0]._frame.device if arrays else discovery.chosen()
+    if device is None or len(arrays) > rows.BOUND_BUFFERS // 2 or not all(array._frame.size for array in arrays):
         return None
-    tape = arrays[0]._frame.device.tape
-    stand_ins, shifts = zip(*map(_stand_in, arrays), strict=True)
+    tape = device.tape
+    pairs = list(map(_stand_in, arrays))
+    stand_ins, shifts = [stand_in for stand_in, _ in pairs], [shift for _, shift in pairs]
     owners = list(map(owner_of, stand_ins))
     given = list(map(node_of, owners))
     rehearsal = Rehearsal(tape)
@@ -111,7 +114,7 @@ def script_of(function: Callable[[list[Cell]], Any], arrays: list[Cell]) -> Scri
         return None
     if len(owners) >= rows.BOUND_BUFFERS or len({node_of(owner).data for owner in owners}) < len(owners):
         return None
-    script = Script(rehearsal.pieces, [node_of(owner).data.buffer for owner in owners], list(shifts), tape)
+    script = Script(rehearsal.pieces, [node_of(owner).data.buffer for owner in owners], shifts, tape)
     script.frames, script.container, script.results = [owner._frame for owner in new], container, results
     script.ranges = [
         (at, known) for at, owner in enumerate(new, len(arrays)) if (known := facts.ranges.get(node_of(owner)))
@@ -119,7 +122,7 @@ def script_of(function: Callable[[list[Cell]], Any], arrays: list[Cell]) -> Scri
     return script
 
 
-def _result(array: Any, stand_ins: tuple[Cell, ...], owners: list[Cell], given: list[Node]) -> _Result:
+def _result(array: Any, stand_ins: list[Cell], owners: list[Cell], given: list[Node]) -> _Result:
     """Adds the array's owner to `owners`, if it is a new one."""
     if type(array) is not Cell.array_type or type(array._frame) is not Frame:
         raise Refused
@@ -130,8 +133,8 @@ def _result(array: Any, stand_ins: tuple[Cell, ...], owners: list[Cell], given: 
         return _Result(source, None if array is stand_in else array._frame, array._offset - stand_in._offset)
     if source == len(owners):
         node = node_of(owner)
-        if not owner._frame.element or (not node.inputs and node.form.kind is not BUFFER):
-            raise Refused  # a constant is better left as it is
+        if not owner._frame.element or (node.form.kind is Kind.SCALAR and not node.ndim):
+            raise Refused  # the host is to keep a number that it knows
         evaluate(node)
         if type(node.data.buffer) is not Hole:
             raise Refused

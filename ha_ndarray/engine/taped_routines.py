@@ -89,19 +89,6 @@ def _is_short(count: int, device: Any) -> bool:
     return count * tuning.TAPE_SERIAL_SHARE <= 2 * device.target.tape_elements
 
 
-def lists_true(mask: Node) -> bool:
-    return taping.fits(mask.spec) and taping.is_reachable(mask)
-
-
-def true_positions(mask: Node, count: int, dtype: DType) -> Node:
-    """For a mask that `lists_true` takes, which is true `count` times."""
-    device = mask.device
-    with lock:
-        result = taping.new_place(device, dtype, (count,))
-        taping.record_row(device, Action.LIST_TRUE, result, taping.flat(device, stored_place(mask)))
-        return taping.as_buffer(spec_of((count,), dtype, device), result)
-
-
 def scatters_in_order(count: int, device: Any) -> bool:
     """One thread of a GPU writes all the positions that may repeat."""
     return not device.target.gpu_shape or _is_short(4 * count, device)

@@ -187,17 +187,21 @@ def _takes_over(view: Node) -> bool:
     return is_contiguous(view_layout(view)) and reference_count([view.inputs[0]]) == 1
 
 
-def record_row(device: Any, what: Instruction | Action | None, *operands: Place) -> None:
-    """Of operands that have no more axes than a row."""
+def operand(recorder: Any, place: Place) -> tuple[bytes, bytes]:
+    """Its two pieces of a row."""
+    dtype, (shape, strides, offset), memory = place
+    if type(memory) is bytes:
+        return _geometry(dtype.itemsize, shape, strides, True), memory.ljust(rows.IMMEDIATE_BYTES, b"\0")
+    return rows.place(_geometry(dtype.itemsize, shape, strides), offset), recorder.address_of(memory)
+
+
+def record_row(device: Any, what: Any, *operands: Place) -> None:
+    """`what` is an instruction or an action. The operands have no more axes than a row."""
     recorder = recorder_for(device.tape)
     recorder.make_room()
-    assert what
-    pieces = [rows.heading(MOVES[what], len(operands)) if type(what) is Action else recorder.heading(what)]  # type: ignore[arg-type]
-    for dtype, (shape, strides, offset), memory in operands:
-        if type(memory) is bytes:
-            pieces += _geometry(dtype.itemsize, shape, strides, True), memory.ljust(rows.IMMEDIATE_BYTES, b"\0")
-        else:
-            pieces += rows.place(_geometry(dtype.itemsize, shape, strides), offset), recorder.address_of(memory)  # type: ignore[arg-type]
+    pieces = [rows.heading(MOVES[what], len(operands)) if type(what) is Action else recorder.heading(what)]
+    for place in operands:
+        pieces += operand(recorder, place)
     recorder.pieces += pieces + [b""] * (-len(pieces) % rows.PIECES)
 
 

@@ -24,11 +24,9 @@ def from_numpy(values: np.ndarray, dtype: DType, device: Device) -> Node:
         return empty(spec)
     with lock:
         refuse_if_rehearsing()
-        if taping.fits(spec):
-            node = Node(spec.stored, (), device.tape.allocate(spec.nbytes), 1)
-        else:
-            node = new_buffer(spec)
-        if device.tape.pieces and spec.nbytes <= _RECORDED_BYTES and taping.fits(spec):
+        small = taping.fits(spec)
+        node = Node(spec.stored, (), device.tape.allocate(spec.nbytes), 1) if small else new_buffer(spec)
+        if small and device.tape.pieces and spec.nbytes <= _RECORDED_BYTES:
             _upload_by_tape(node, values)
         else:
             host.upload(device, node.data, values, dtype)
@@ -39,8 +37,7 @@ def _upload_by_tape(node: Node, values: np.ndarray) -> None:
     """The values travel in a row, so the rows before them need not be launched yet."""
     spec, tape = node.spec, node.spec.device.tape
     with host.observed("upload", "transfer", spec.device, spec.nbytes):
-        elements = np.empty(spec.shape, spec.dtype)
-        elements[...] = values
+        elements = values.astype(spec.dtype, copy=False)
         tape.make_room()
         tape.pieces += rows.upload(tape.address_of(node.data), elements.tobytes(), spec.dtype.itemsize)
 

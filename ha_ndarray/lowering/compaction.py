@@ -2,8 +2,8 @@
 
 from .. import ops
 from ..dtypes import BOOL, INT32, INT64, DType, position_dtype
-from ..engine import facts, taped_routines
-from ..engine.cells import reduce_node, view
+from ..engine import facts, listing
+from ..engine.cells import node_of, view
 from ..engine.evaluate import evaluate, evaluate_beneath_view, lock
 from ..engine.transfer import to_numpy
 from ..graph import SHARED_WEIGHT, VIEW, Node, view_layout
@@ -20,16 +20,15 @@ def flat_nonzero(a: Node, dtype: DType = INT64) -> Node:
     """The C-order positions of the non-zero elements."""
     if not a.size:
         return nodes.full((0,), 0, dtype, a.device)
-    if taped_routines.lists_true(mask := cast(a, BOOL)):
+    if listing.takes(mask := cast(a, BOOL)):
         return within(_listed_by_tape(mask, dtype), 0, a.size - 1)
     count, inputs = _count(mask)
     return within(nodes.call(ListTrue(), inputs, (count,), dtype), 0, a.size - 1)
 
 
 def _listed_by_tape(mask: Node, dtype: DType) -> Node:
-    evaluate_beneath_view(mask)
-    count = int(to_numpy(reduce_node(ops.SUM, tuple(range(mask.ndim)), cast(mask, INT32))))
-    return taped_routines.true_positions(mask, count, dtype) if count else nodes.full((0,), 0, dtype, mask.device)
+    positions, count = listing.true_positions(mask)
+    return cast(view(node_of(positions), Layout((count,), (1,))), dtype)
 
 
 def _count(mask: Node) -> tuple[int, list[Node]]:
@@ -46,19 +45,18 @@ def true_positions(mask: Node, dtype: DType) -> Node:
     """`flat_nonzero` for an index, which is remembered for as long as the mask lasts unchanged."""
     if not mask.spec.size:
         return flat_nonzero(mask, dtype)
+    if listing.takes(mask):
+        return _listed_by_tape(mask, dtype)
     with lock:
         source, layout = (mask.inputs[0], view_layout(mask)) if mask.form.kind is VIEW else (mask, mask.spec.layout)
         known = facts.true_positions.get(source)
         if known and known[0] == layout and known[1].spec.dtype == dtype:
             return known[1]
-        if taped_routines.lists_true(mask):
-            positions = _listed_by_tape(mask, dtype)
-        else:
-            count, inputs = _count(mask)
-            # With room to spare, similar counts share a plan.
-            listed = nodes.call(ListTrue(), inputs, (min(model_length(count), mask.size),), dtype)
-            evaluate(listed)  # or it would keep the mask alive
-            positions = view(listed, Layout((count,), (1,)))
+        count, inputs = _count(mask)
+        # With room to spare, similar counts share a plan.
+        listed = nodes.call(ListTrue(), inputs, (min(model_length(count), mask.size),), dtype)
+        evaluate(listed)  # or it would keep the mask alive
+        positions = view(listed, Layout((count,), (1,)))
         facts.true_positions.clear()
         if source.weight < SHARED_WEIGHT:
             facts.true_positions[source] = layout, positions

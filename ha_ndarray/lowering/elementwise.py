@@ -8,6 +8,7 @@ import numpy as np
 from .. import dtypes, ops
 from ..dtypes import DType
 from ..engine.cells import Cell
+from ..engine.rehearsal import refuse_if_rehearsing
 from ..graph import Node
 from ..ops import Op
 from ..runtime import discovery
@@ -82,6 +83,7 @@ def astype(a: Node, dtype: Any, casting: Any = "unsafe") -> Node:
         raise dtypes.cast_error(a.dtype, dtype, casting)
     if a.dtype.kind == "c" and dtype.kind not in "cb":
         message = "Casting complex values to real discards the imaginary part"
+        refuse_if_rehearsing()  # every call must warn
         warnings.warn(message, np.exceptions.ComplexWarning, stacklevel=3)
     return cast(a, dtype)
 

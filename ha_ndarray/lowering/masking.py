@@ -1,10 +1,11 @@
 """What a mask selects, without counting it: `a[mask] = f(b[mask], ...)` becomes `where(mask, f(b, ...), a)`.
 
 That waits for nothing, fuses with what comes before and after it, and has a plan that does not depend on the count.
-A selection is an array whose frame is a `Selected`. Elementwise work on it is done on all the elements, and is also
-kept as a recipe. Any other use counts the mask, and follows the recipe on the selected elements alone.
+A selection is an array whose frame is a `Selected`. Elementwise work on it is done on all the elements. Any other use
+counts the mask and gathers the results. Of a large array, it gathers the operands instead and follows a recipe on those.
 """
 
+import operator
 import weakref
 from collections import deque
 from collections.abc import Callable, Sequence
@@ -12,8 +13,8 @@ from functools import cached_property
 from typing import Any
 
 from ..dtypes import position_dtype
-from ..engine import cells, facts
-from ..engine.cells import Cell, StandIn
+from ..engine import cells, facts, listing
+from ..engine.cells import Cell, StandIn, window_of
 from ..engine.equality import are_equal
 from ..engine.evaluate import evaluate, lock
 from ..engine.frames import Frame
@@ -22,43 +23,47 @@ from ..layout import Shape
 from ..ops import Op
 from ..schedule import tuning
 from ..wiring import walk
-from . import indexing, nodes
+from . import nodes
 from .compaction import true_positions
 from .operands import read
+from .positions import gather
 
 _DEEPEST = 48  # for Python's stack
 _RECENT = 8  # selections that may still be part of the statement being run
 
 
 class _Recipe:
-    """A node of the selected elements, which is made when it is first needed."""
+    """An array of the selected elements, which is made when it is first needed."""
 
-    def __init__(self, function: Callable[..., Node], operands: Sequence[Any]) -> None:
+    def __init__(self, function: Callable[..., Cell], operands: Sequence[Any]) -> None:
         self._function: Any = function
         self._operands: Any = operands
-        self._node: Node | None = None
+        self._result: Cell | None = None
         self.depth: int = 1 + max([each.depth for each in operands if type(each) is _Recipe], default=0)
 
-    def follow(self) -> Node:
-        if self._node is None:
-            self._node = self._function(*[each.follow() if type(each) is _Recipe else each for each in self._operands])
+    def follow(self) -> Cell:
+        if self._result is None:
+            operands = [each.follow() if type(each) is _Recipe else each for each in self._operands]
+            self._result = self._function(*operands)
             self._function = self._operands = None  # or the nodes that they have would count as held
-        return self._node
+        return self._result  # type: ignore[return-value]
 
 
 class Selected(StandIn):
-    """`whole` has the mask's axes where the selection has its first."""
+    """`whole` is an array that nothing writes to. It has the mask's axes where the selection has its first."""
 
-    def __init__(self, whole: Node, mask: Node, recipe: _Recipe) -> None:
+    def __init__(self, whole: Any, mask: Node, recipe: _Recipe | None) -> None:
         self.whole = whole
         self.mask = mask
         self.recipe = recipe
-        self.dtype, self.device = whole.spec.dtype, whole.spec.device
-        self.ndim = 1 + len(whole.spec.shape) - len(mask.spec.shape)
+        self.dtype, self.device = whole._frame.dtype, whole._frame.device
+        self.ndim = 1 + whole._frame.ndim - len(mask.spec.shape)
 
     @property
     def count(self) -> int:
         """This waits for the device."""
+        if listing.takes(self.mask):
+            return listing.true_positions(self.mask)[1]
         return true_positions(self.mask, position_dtype(self.whole.size)).size
 
     @cached_property
@@ -73,28 +78,31 @@ class Selected(StandIn):
         return True
 
     def value(self) -> Cell:
-        return cells.new_cell(self.recipe.follow())
+        if self.recipe:
+            return cells.new_cell(read(self.recipe.follow()))
+        whole = self.whole
+        simple = self.ndim == 1 and whole._owner is None and whole._frame.element and listing.takes(self.mask)
+        if simple and (result := listing.selected(whole, self.mask)) is not None:
+            return cells.new_cell(cells.node_of(result))
+        return cells.new_cell(gather(window_of(whole), (self.mask,)))
 
 
 class _SelectedView(Selected):
     """A view of a selection that keeps its first axis whole."""
 
-    def __init__(self, parent: Cell, key: tuple[Any, ...], whole: Node) -> None:
+    def __init__(self, parent: Cell, key: tuple[Any, ...], whole: Any) -> None:
         self._parent, self._key = parent, key
-        self._parent_frame: Any = parent._frame
-        super().__init__(whole, self._parent_frame.mask, _Recipe(_indexed, (self._parent_frame.recipe, key)))
+        frame: Any = parent._frame
+        self._parent_frame = frame
+        super().__init__(whole, frame.mask, frame.recipe and _Recipe(operator.getitem, (frame.recipe, key)))
 
     def is_current(self) -> bool:
         """Once its parent has settled or changed, writes to that must show in this."""
         return self._parent._frame is self._parent_frame and self._parent_frame.is_current()
 
     def value(self) -> Cell:
-        window = cells.window_of(self._parent)
-        return cells.new_view(window.with_layout(indexing.basic(window.layout, self._key)))  # type: ignore[arg-type]
-
-
-def _indexed(node: Node, key: tuple[Any, ...]) -> Node:
-    return nodes.relaid(node, indexing.basic, key)  # type: ignore[arg-type]
+        cells.settle(self._parent)
+        return self._parent[self._key]  # type: ignore[index]
 
 
 class _Unsettled:
@@ -106,7 +114,7 @@ class _Unsettled:
 
 def _as_array(frame: Selected) -> Any:
     array = cells.stand_in_cell(frame)
-    if (nbytes := frame.whole.spec.nbytes) >= tuning.SMALL_SOURCE_BYTES:
+    if (nbytes := frame.whole._frame.size * frame.dtype.itemsize) >= tuning.SMALL_SOURCE_BYTES:
         _Unsettled.arrays.append(weakref.ref(array))
         _Unsettled.nbytes += nbytes
         if _Unsettled.nbytes > tuning.PINNED_BYTES // 2:
@@ -122,9 +130,13 @@ def _settle_the_oldest() -> None:
                 evaluate(read(array))
 
 
-def select(whole: Node, mask: Node, gather: Callable[[], Node]) -> Any:
-    """The selection of `whole` by a mask of its first axes, which `gather` gives the node of."""
-    return _as_array(Selected(whole, mask, _Recipe(gather, ())))
+def select(whole: Cell, mask: Node, gathered: Callable[[], Node] | None = None) -> Any:
+    """The selection of `whole` by a mask of its first axes. For a large array, `gathered` gives its node."""
+    return _as_array(Selected(whole, mask, gathered and _Recipe(lambda: _array_of(gathered()), ())))
+
+
+def _array_of(node: Node) -> Any:
+    return cells.new_cell(cells.private(node), Cell.array_type)
 
 
 def selection_in(value: Any) -> Selected | None:
@@ -140,44 +152,56 @@ def view(array: Cell, key: tuple[Any, ...]) -> Any:
     if not all(item is None or type(item) in (int, slice) for item in key):
         return None
     try:
-        whole = _indexed(selected.whole, (slice(None),) * (selected.mask.ndim - 1) + key)
+        whole = selected.whole[(slice(None),) * (selected.mask.ndim - 1) + key]
     except IndexError:
         return None
     return cells.stand_in_cell(_SelectedView(array, key, whole)) if whole.size else None
 
 
-def apply(function: Callable[..., Node], *operands: Any) -> Any:
+def apply(function: Callable[..., Any], *operands: Any) -> Any:
     """An elementwise function of selections by one mask, and of what broadcasts over that. Else None."""
-    selections = [each._frame for each in operands if isinstance(each, Cell) and type(each._frame) is not Frame]
-    if not selections or not all(isinstance(each, Selected) and each.is_current() for each in selections):
-        return None
-    first: Any = selections[0]
-    wholes, parts = [], []
-    for operand in operands:
-        if selected := selection_in(operand):
-            if selected.ndim != first.ndim or not are_equal(selected.mask, first.mask):
+    first, wholes, rank = None, list(operands), 0
+    for at, operand in enumerate(operands):
+        if type(operand) is not Cell.array_type:
+            if type(operand) not in nodes.SCALAR_TYPES:
                 return None
-            wholes.append(selected.whole)
-            parts.append(selected.recipe)
-            continue
-        if isinstance(operand, Cell) and operand._frame.ndim < first.ndim:
-            operand = cells.private(read(operand))
-        elif type(operand) not in nodes.SCALAR_TYPES:
+        elif type(frame := operand._frame) is Frame:
+            rank = max(rank, frame.ndim)
+        elif not isinstance(frame, Selected) or not frame.is_current():
             return None
-        wholes.append(operand)
-        parts.append(operand)
-    recipe = _Recipe(function, parts)
+        elif first and (frame.ndim != first.ndim or not are_equal(frame.mask, first.mask)):
+            return None
+        else:
+            first, wholes[at] = first or frame, frame.whole
+    if first is None or rank >= first.ndim:
+        return None
+    recipe = first.recipe and _recipe_of(function, operands)
+    if recipe and recipe.depth > _DEEPEST:
+        return None
     try:
-        return None if recipe.depth > _DEEPEST else _as_array(Selected(function(*wholes), first.mask, recipe))
+        whole = function(*wholes)
     except ValueError:  # it may be about elements that are left out, and it would name the wrong shapes
         return None
+    return _as_array(Selected(whole, first.mask, recipe)) if whole._frame.size else None
+
+
+def _recipe_of(function: Callable[..., Any], operands: tuple[Any, ...]) -> _Recipe | None:
+    parts = list(operands)
+    for at, operand in enumerate(operands):
+        if selected := selection_in(operand):
+            if not selected.recipe:
+                return None
+            parts[at] = selected.recipe
+        elif isinstance(operand, Cell):
+            parts[at] = _array_of(read(operand))
+    return _Recipe(function, parts)
 
 
 def update(array: Cell, result: Cell) -> bool:
     """Have a selection stand for the result of an in-place operator on it, if that needs no cast."""
     old: Any = array._frame
     new: Any = result._frame
-    fits = type(old) is Selected and new.whole.spec is old.whole.spec
+    fits = type(old) is Selected and (new.whole.shape, new.dtype) == (old.whole.shape, old.dtype)
     if fits:
         array._frame = new
     return fits
@@ -189,7 +213,7 @@ def is_worth_computing_whole(selected: Selected) -> bool:
     if whole.size <= tuning.UNMASKED_ELEMENTS:
         return True
     with lock:
-        pending = [node for node in walk([whole])[0] if node.form.kind is not BUFFER and isinstance(node.form.op, Op)]
+        pending = [node for node in walk([read(whole)])[0] if node.form.kind is not BUFFER and isinstance(node.form.op, Op)]
         cost = sum([node.form.op.cost for node in pending])
         del pending
     return (not known and cost <= tuning.UNMASKED_COST) or selected.mask.size <= tuning.UNMASKED_GROWTH * selected.count

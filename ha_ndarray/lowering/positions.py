@@ -150,7 +150,7 @@ def select(window: Window, items: list[Any]) -> Selection:
     spans = [range(axis, axis + _width(array)) for array, axis, _ in arrays]
     indexed = [axis for axes in spans for axis in axes]
     indices = []
-    for (array, axis, original_axis), axes in zip(arrays, spans, strict=True):
+    for (array, _, original_axis), axes in zip(arrays, spans, strict=True):
         if array.dtype.kind == "b":
             covered = permuted(layout, axes)
             array = _offsets(_where_true(array, covered.shape, original_axis, dtype, device), covered)
@@ -190,3 +190,8 @@ def select(window: Window, items: list[Any]) -> Selection:
         rest = rest._replace(offset=rest.offset + low)
     total = nodes.broadcast_to(dual_scalar(ops.add, _sum(terms), rest.offset), shape)
     return Selection(total, all(array.dtype.kind == "b" or array.size == 1 for array, _, _ in arrays))
+
+
+def gather(window: Window, key: tuple[Any, ...]) -> Node:
+    elements = cells.gather(window.storage, select(window, parse(key, window.storage.device)).positions)
+    return nodes.unary(window.part, elements) if window.part else elements

@@ -17,6 +17,7 @@ from ..graph import Node
 from . import elementwise, indexing, masking, nodes, positions, views, writes
 from .nodes import cast, dual, dual_scalar
 from .operands import as_node, dtype_of, read_window
+from .positions import gather
 from .ranges import within
 
 
@@ -43,7 +44,7 @@ def get_uncounted(array: Cell, key: Any) -> Any:
         return None
     mask = cells.private(items[0])
     as_of_now = window._replace(base=cells.new_cell(window.storage))
-    return masking.select(read_window(covered), mask, partial(gather, as_of_now, (mask, *key[1:])))
+    return masking.select(cells.new_cell(read_window(covered), Cell.array_type), mask, partial(gather, as_of_now, (mask, *key[1:])))
 
 
 def _starts_with_mask(key: tuple[Any, ...]) -> bool:
@@ -65,12 +66,6 @@ def _selects_a_view(key: tuple[Any, ...], ndim: int) -> bool:
         if not (isinstance(item, Cell) and is_scalar(item) and window_of(item).storage.dtype.kind in "iu"):
             return False
     return len(key) != ndim or any(item is None or item is ... or type(item) is slice for item in key)
-
-
-def gather(window: Window, key: tuple[Any, ...]) -> Node:
-    selection = positions.select(window, positions.parse(key, window.storage.device))
-    elements = cells.gather(window.storage, selection.positions)
-    return nodes.unary(window.part, elements) if window.part else elements
 
 
 def put(window: Window, key: Any, value: Any) -> None:
@@ -123,7 +118,9 @@ def _put_uncounted(window: Window, items: list[Any], value: Any, rank: int) -> b
             if rank > len(shape) - mask.ndim:
                 return False
             whole = writes.assigned_value(value, window, shape[mask.ndim :])
-        elif selected.whole.ndim != len(shape) or not are_equal(selected.mask, mask) or any(n not in (1, wanted) for n, wanted in zip(selected.whole.shape, shape, strict=True)):
+        elif selected.whole.ndim != len(shape) or not are_equal(selected.mask, mask):
+            return False
+        elif not all(extent in (1, wanted) for extent, wanted in zip(selected.whole.shape, shape, strict=True)):
             return False
         elif masking.is_worth_computing_whole(selected):
             whole = writes.assigned_value(selected.whole, window, shape)

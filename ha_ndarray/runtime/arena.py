@@ -1,7 +1,7 @@
 """One buffer that holds the small arrays, as a kernel takes only so many buffers."""
 
 from collections import defaultdict
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ _CACHE_LINE = 64
 _COARSE_BYTES = 4096  # up to this, sizes are powers of two, so that a few serve every length
 
 
+@lru_cache(4096)
 def slot_size(nbytes: int) -> int:
     return power_of_two_above(max(nbytes, _CACHE_LINE)) if nbytes <= _COARSE_BYTES else rounded_up(nbytes, 3)
 
@@ -60,8 +61,10 @@ class Slot(Block):
         return self.region.buffer
 
     def __del__(self) -> None:
-        if region := getattr(self, "region", None):  # which it lacks if Ctrl-C came as it was made
-            region.free.append(region)
+        try:  # noqa: SIM105 (`suppress` would triple the time)
+            self.region.free.append(self.region)
+        except AttributeError:  # Ctrl-C came as it was made
+            pass
 
 
 class Arena:

@@ -204,7 +204,8 @@ class Queue:
     def finish(self) -> None:
         """`wait`, also for what is still on the tape."""
         self._tape.flush()
-        self.wait()
+        if self._last or self.retired:
+            self.wait()
 
     def wait_for_others(self) -> None:
         for queue in self.others:

@@ -35,6 +35,7 @@ class Tape:
         self.expiring: list[Expiring] = []
         self.sampled: Any = None  # the array that an element was last copied out of
         self._parts = Part.COMMON
+        self._headings: dict[int, bytes] = {}
         self._kernel: Any = None
         self._bound: dict[Any, bytes] = {}  # the address of each buffer that the next launch is given
         self._bound_before = rows.BOUND_BUFFERS  # arguments that may still hold a buffer
@@ -58,15 +59,17 @@ class Tape:
 
     def heading(self, instruction: Instruction) -> bytes:
         """That of the instruction's rows. From now on, the kernel has a case for it."""
-        if instruction.parts not in self._parts:
-            self._kernel = None
-            self._parts |= instruction.parts
-        return rows.heading(instruction.code, 1 + len(instruction.operands))
+        if not (heading := self._headings.get(instruction.code)):
+            if instruction.parts not in self._parts:
+                self._kernel = None
+                self._parts |= instruction.parts
+            heading = self._headings[instruction.code] = rows.heading(instruction.code, 1 + len(instruction.operands))
+        return heading
 
     def make_room(self, buffers: int = rows.MOST_OPERANDS) -> None:
         """Make sure that `address_of` can bind so many more, and that the tape does not grow without end."""
         if len(self._bound) + buffers > rows.BOUND_BUFFERS or len(self.pieces) > tuning.TAPE_PIECES:
-            self.flush(awaited=False)
+            self.flush(inline=rows.typical_size(self.pieces) < tuning.BACKGROUND_ELEMENTS)
 
     def address_of(self, block: Block) -> bytes:
         if type(block) is Slot:
@@ -77,8 +80,8 @@ class Tape:
             self._bound[block.buffer] = rows.address(len(self._bound) + 1 << rows.BUFFER_SHIFT)
         return self._bound[block.buffer]
 
-    def flush(self, awaited: bool = True) -> None:
-        """Launch the rows. A CPU runs them on the calling thread if they are `awaited`, and else beside it."""
+    def flush(self, inline: bool = True) -> None:
+        """Launch the rows. A CPU runs them on the calling thread if `inline`, and else while that goes on."""
         if self._flushing or not (self.pieces or self._bound):
             return
         try:
@@ -88,13 +91,13 @@ class Tape:
                     each.expire()
                 self.expiring.clear()
             if self.pieces:
-                self._launch(awaited)
+                self._launch(inline)
             self._bound.clear()
             self.sampled = None
         finally:
             self._flushing = False
 
-    def _launch(self, awaited: bool) -> None:
+    def _launch(self, inline: Any) -> None:
         """All that can fail comes before the launch, so a failed flush can be tried again."""
         pieces, queue = self.pieces, self.device.queue
         count = len(pieces)
@@ -105,14 +108,16 @@ class Tape:
         kernel = self._kernel if self._kernel and len(data) <= self._rows.size else self._prepare(len(data))
         if self._bound or self._bound_before:
             self._bind(kernel)
-        queue.make_room()
+        inline = inline and self._memory and not profiling.active and queue.clear_for_inline()
+        if not inline:
+            queue.make_room()
         before = queue.latest_launch[0]
         try:
-            if profiling.active:
-                self._launch_observed(kernel, data, count)
-            elif awaited and self._memory and queue.clear_for_inline():
+            if inline:
                 self._memory[: len(data)] = data
                 queue.launch_inline(kernel, self._items, self._items)
+            elif profiling.active:
+                self._launch_observed(kernel, data, count)
             else:
                 queue.launch_with_data(kernel, self._items, count * _SECONDS_PER_PIECE, self._rows.buffer, data)
             del pieces[:count]
@@ -131,7 +136,7 @@ class Tape:
         )
         if self._rows is None or nbytes > self._rows.size:
             self._rows = self.device.pool.allocate(max(_LEAST_ROW_BYTES, power_of_two_above(nbytes)))
-        self._memory = None if self._rows.host is None else memoryview(self._rows.host)
+        self._memory: Any = None if self._rows.host is None else memoryview(self._rows.host)
         self._items = (signature.group_size,)
         kernel.set_arg(0, self._rows.buffer)
         kernel.set_arg(1, self.arena.block.buffer)

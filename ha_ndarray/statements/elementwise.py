@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from .. import ops
-from ..dtypes import DType
+from ..dtypes import BOOL, DType
 from ..engine.binding import bind
 from ..engine.evaluate import lock
 from ..engine.frames import Element
@@ -14,45 +14,38 @@ from ..lowering import nodes
 from ..ops import Op
 from ..schedule.tuning import TAPE_PIECES
 from ..tape.instructions import Action
-from .steps import COPYING, PACKING_ERRORS, Step, broadcast, in_dtype, locate_result, packer_for, step_for
+from .steps import COPYING, PACKING_ERRORS, Step, broadcast, in_dtype, nothing, packer_for, retried, step_for
 
-Unary = Callable[..., Any]
-Dual = Callable[..., Any]
-
-
-def _nothing(*operands: Any) -> None:
-    """The general function of a statement that is only tried."""
+Unary = Callable[[Any], Any]
+Dual = Callable[[Any, Any], Any]
 
 
 def _of_one(action: Action, op: Any, general: Unary) -> Unary:
     steps: dict[Element, Step | None] = {}
 
-    def statement(x: Any, prepared: bool = False) -> Any:
-        if frame := x._frame.result:
-            if step := steps.get(frame.element):
-                if element := step.result:
-                    frame = frame.successors.get(element) or in_dtype(frame, element)
-                result = fresh(frame)
-                binding = result._binding
-                if (to := binding.address or locate_result(binding, step) or binding.address) and (
-                    a := x._binding.address
-                ):
-                    step.record((step.heading, frame.origin, to, x._place, a, b"", b""))
-                    return result
-            if not prepared:
-                return prepare(x)
-        return general(x)
+    def statement(x: Any) -> Any:
+        if not (frame := x._frame.result):
+            return general(x)
+        if step := steps.get(frame.element):
+            if step.result:
+                frame = frame.successors.get(step.result) or in_dtype(frame, step.result)
+            result = fresh(frame)
+            if (to := result._binding.address) and (a := x._binding.address):
+                step.record((step.heading, frame.origin, to, x._place, a, b"", b""))
+                return result
+        return again(x)
 
-    def prepare(x: Any) -> Any:
+    def again(x: Any) -> Any:
         element = x._frame.element
         if action is Action.MAP and (loop := nodes.plain_loop(op, element.dtype)) and loop[0] != element.dtype:
             converted = cast(x, loop[0])
             return general(x) if converted is None else statement(converted)
-        with lock:
-            steps[element] = step_for(action, op, element)
-            if steps[element]:
-                bind(x)
-            return statement(x, True)
+
+        def prepare() -> bool:
+            steps[element] = step = steps.get(element) or step_for(action, op, element)
+            return step is not None and bind(x)
+
+        return retried(statement, general, prepare, x)
 
     return statement
 
@@ -61,12 +54,12 @@ def unary(op: Op, general: Unary) -> Unary:
     return _of_one(Action.MAP, op, general)
 
 
-copy = _of_one(Action.COPY, None, _nothing)
+copy = _of_one(Action.COPY, None, nothing)
 
 
 @cache
 def _caster(dtype: DType) -> Unary:
-    return _of_one(Action.CAST, dtype, _nothing)
+    return _of_one(Action.CAST, dtype, nothing)
 
 
 def cast(x: Any, dtype: DType) -> Any:
@@ -75,9 +68,9 @@ def cast(x: Any, dtype: DType) -> Any:
 
 
 def _loop(op: Op, x: Any, other: Any, reflected: bool) -> tuple[DType, ...] | None:
-    """The dtypes that `x` and `other` are taken in, where one row can compute the op in them."""
+    """The dtypes that the op computes in, where one row can do that."""
     if type(other) is type(x):
-        if not other._frame.result or other._frame.device is not x._frame.device:
+        if reflected or not other._frame.result or other._frame.device is not x._frame.device:
             return None
         theirs = other._frame.dtype
     elif type(other) in nodes.SCALAR_TYPES:
@@ -88,139 +81,121 @@ def _loop(op: Op, x: Any, other: Any, reflected: bool) -> tuple[DType, ...] | No
     return loop if loop and loop[0] == loop[1] else None
 
 
-def _prepared_step(op: Op, x: Any, other: Any) -> Step | None:
-    step = step_for(Action.MAP, op, x._frame.element)
-    if step and type(other) is not type(x):
-        step.packers[type(other)] = packer_for(x._frame.element)
-    return step
+def _learn(steps: dict[Element, Step], op: Op, x: Any, other: Any) -> bool:
+    """Enter the step for operands like these, if there is one."""
+    element = x._frame.element
+    if not (step := steps.get(element) or step_for(Action.MAP, op, element)):
+        return False
+    steps[element] = step
+    if type(other) is not type(x) and type(other) not in step.packers:
+        step.packers[type(other)] = packer_for(element)
+    return True
 
 
 def dual(op: Op, general: Dual, reflected: bool = False) -> Dual:
     """If it is `reflected`, the array comes first among its arguments and second among the op's."""
-    steps: dict[Element, Step | None] = {}
+    steps: dict[Element, Step] = {}
 
-    def statement(x: Any, other: Any, prepared: bool = False) -> Any:
-        if frame := x._frame.result:
-            if step := steps.get(frame.element):
-                kind = type(other)
-                if pack := step.packers.get(kind):
-                    try:
-                        b = pack(other)
-                    except PACKING_ERRORS:
-                        return general(x, other)
-                    if element := step.result:
-                        frame = frame.successors.get(element) or in_dtype(frame, element)
+    def statement(x: Any, other: Any) -> Any:
+        if not (frame := x._frame.result):
+            return general(x, other)
+        if step := steps.get(frame.element):
+            if type(other) is type(x):
+                if not reflected and (other._frame.result is frame or (frame := broadcast(frame, other._frame.result))):
+                    if step.result:
+                        frame = frame.successors.get(step.result) or in_dtype(frame, step.result)
                     result = fresh(frame)
-                    binding = result._binding
-                    if (to := binding.address or locate_result(binding, step) or binding.address) and (
-                        a := x._binding.address
-                    ):
-                        if reflected:
-                            step.record((step.heading, frame.origin, to, step.immediate, b, x._place, a))
-                        else:
-                            step.record((step.heading, frame.origin, to, x._place, a, step.immediate, b))
-                        return result
-                elif (
-                    kind is type(x)
-                    and not reflected
-                    and (other._frame.result is frame or (frame := broadcast(frame, other._frame.result)))
-                ):
-                    if element := step.result:
-                        frame = frame.successors.get(element) or in_dtype(frame, element)
-                    result = fresh(frame)
-                    binding = result._binding
-                    if (
-                        (to := binding.address or locate_result(binding, step) or binding.address)
-                        and (a := x._binding.address)
-                        and (b := other._binding.address)
-                    ):
+                    if (to := result._binding.address) and (a := x._binding.address) and (b := other._binding.address):
                         step.record((step.heading, frame.origin, to, x._place, a, other._place, b))
                         return result
-            if not prepared:
-                return prepare(x, other)
-        return general(x, other)
+            elif b := step.packers.get(type(other)):
+                try:
+                    b = b(other)
+                except PACKING_ERRORS:
+                    return general(x, other)
+                if step.result:
+                    frame = frame.successors.get(step.result) or in_dtype(frame, step.result)
+                result = fresh(frame)
+                if (to := result._binding.address) and (a := x._binding.address):
+                    if reflected:
+                        step.record((step.heading, frame.origin, to, step.immediate, b, x._place, a))
+                    else:
+                        step.record((step.heading, frame.origin, to, x._place, a, step.immediate, b))
+                    return result
+        return again(x, other)
 
-    def prepare(x: Any, other: Any) -> Any:
+    def again(x: Any, other: Any) -> Any:
         loop, is_array = _loop(op, x, other, reflected), type(other) is type(x)
-        if not loop or (is_array and (reflected or (x._frame.size * other._frame.size > 1 and not _joins(x, other)))):
+        if not loop or (is_array and not _joins(x._frame.result, other._frame.result)):
             return general(x, other)
         if x._frame.dtype != loop[0] or (is_array and other._frame.dtype != loop[0]):
             a, b = cast(x, loop[0]), cast(other, loop[0]) if is_array else other
             return general(x, other) if a is None or b is None else statement(a, b)
-        with lock:
-            steps[x._frame.element] = step = _prepared_step(op, x, other)
-            if step:
-                bind(x, other) if is_array else bind(x)
-            return statement(x, other, True)
+        arrays = (x, other) if is_array else (x,)
+        return retried(statement, general, lambda: _learn(steps, op, x, other) and bind(*arrays), x, other)
 
     return statement
 
 
-def _joins(x: Any, other: Any) -> bool:
-    """Whether they broadcast to a small shape."""
-    frame, theirs = x._frame.result, other._frame.result
-    if theirs.element is not frame.element:
-        theirs = theirs.successors.get(frame.element) or in_dtype(theirs, frame.element)
-    return theirs is frame or broadcast(frame, theirs) is not None
+def _joins(frame: Any, other: Any) -> bool:
+    """Whether results' frames of any dtypes broadcast to a small shape."""
+    if other.element is not frame.element:
+        other = other.successors.get(frame.element) or in_dtype(other, frame.element)
+    return other is frame or broadcast(frame, other) is not None
 
 
 def in_place(op: Op, replace: Dual, general: Dual) -> Dual:
     """A scalar is not changed, but `replace`d."""
-    steps: dict[Element, Step | None] = {}
+    steps: dict[Element, Step] = {}
 
-    def statement(x: Any, other: Any, prepared: bool = False) -> Any:
-        if frame := x._frame.result:
-            if not frame.ndim and x._owner is None:
-                return replace(x, other)
-            if (step := steps.get(frame.element)) and x._frame.writeable:
-                kind = type(other)
-                if len(step.pieces) > TAPE_PIECES:
-                    step.launch_full_tape()
-                if pack := step.packers.get(kind):
-                    try:
-                        b = pack(other)
-                    except PACKING_ERRORS:
-                        return general(x, other)
-                    if to := x._binding.write_address:
-                        step.record((step.heading, x._place, to, x._place, to, step.immediate, b))
-                        return x
-                elif (
-                    kind is type(x)
-                    and ((theirs := other._frame.result) is frame or broadcast(frame, theirs) is frame)
+    def statement(x: Any, other: Any) -> Any:
+        if not (frame := x._frame.result) or not x._frame.writeable:
+            return general(x, other)
+        if not frame.ndim and x._owner is None:
+            return replace(x, other)
+        if step := steps.get(frame.element):
+            if len(step.pieces) > TAPE_PIECES:
+                step.launch_full_tape()
+            if type(other) is type(x):
+                if (
+                    ((theirs := other._frame.result) is frame or broadcast(frame, theirs) is frame)
                     and (to := x._binding.write_address)
                     and (b := other._binding.address)
                 ):
-                    if b is to:  # they may overlap, so the operand is copied first
-                        step.record((
-                            *(COPYING, theirs.origin, step.scratch, other._place, b, b"", b""),
-                            *(step.heading, x._place, to, x._place, to, theirs.origin, step.scratch),
-                        ))  # fmt: skip
-                    else:
+                    if b is not to:
                         step.record((step.heading, x._place, to, x._place, to, other._place, b))
+                    else:  # they may overlap, so the operand is copied first
+                        step.record((
+                            COPYING, theirs.origin, step.scratch, other._place, b, b"", b"",
+                            step.heading, x._place, to, x._place, to, theirs.origin, step.scratch,
+                        ))  # fmt: skip
                     return x
-            if not prepared and x._frame.writeable:
-                return prepare(x, other)
-        return general(x, other)
+            elif b := step.packers.get(type(other)):
+                try:
+                    b = b(other)
+                except PACKING_ERRORS:
+                    return general(x, other)
+                if to := x._binding.write_address:
+                    step.record((step.heading, x._place, to, x._place, to, step.immediate, b))
+                    return x
+        return again(x, other)
 
-    def prepare(x: Any, other: Any) -> Any:
+    def again(x: Any, other: Any) -> Any:
         loop, is_array = _loop(op, x, other, False), type(other) is type(x)
         if not loop or not loop[0] == loop[-1] == x._frame.dtype:
             return general(x, other)
         if is_array and (converted := cast(other, loop[0])) is not other:
             return general(x, other) if converted is None else statement(x, converted)
-        with lock:
-            steps[x._frame.element] = step = _prepared_step(op, x, other)
-            if step:
-                bind(other, written=x) if is_array else bind(written=x)
-            return statement(x, other, True)
+        read = (other,) if is_array else ()
+        return retried(statement, general, lambda: _learn(steps, op, x, other) and bind(*read, written=x), x, other)
 
     return statement
 
 
 def power(general: Dual) -> Dual:
-    """Which row it takes depends on a scalar exponent's value, as the program does for a large array."""
+    """Which rows it takes depends on a scalar exponent's value, as the program does for a large array."""
     plainly = dual(ops.power, general)
-    simple = {op: _of_one(Action.MAP, op, _nothing) for each in nodes.SIMPLE_POWERS.values() for op in each}
+    simple = {op: _of_one(Action.MAP, op, nothing) for each in nodes.SIMPLE_POWERS.values() for op in each}
 
     def statement(x: Any, exponent: Any) -> Any:
         kind = type(exponent)
@@ -237,3 +212,50 @@ def power(general: Dual) -> Dual:
         return result
 
     return statement
+
+
+_choices: dict[Element, Step | None] = {}
+_NO_MORE_OPERANDS = (b"",) * 5
+
+
+def where(condition: Any, x: Any, y: Any, into: Any = None) -> Any:
+    """For a mask, and two arrays of one dtype or one and a Python number that adapts to it. Else None.
+
+    `into` is an array that the others broadcast to, and that they overlap only element for element.
+    """
+    kind = type(condition)
+    array = x if type(x) is kind else y
+    if type(array) is not kind or not (frame := array._frame.result) or condition._frame.dtype is not BOOL:
+        return None
+    element, mask = frame.element, condition._frame.result
+    if mask is None or mask.device is not frame.device:
+        return None
+    mask = mask.successors.get(element) or in_dtype(mask, element)
+    arrays, operands = [condition], []
+    for each in (x, y):
+        if type(each) is kind:
+            arrays.append(each)
+            frame = frame if each._frame.result is frame else broadcast(frame, each._frame.result)
+        elif not (type(each) is float and element.dtype.kind in "fc" or type(each) is int and element.dtype.kind != "b"):
+            return None
+        if frame is None:
+            return None
+    if not (frame := frame if mask is frame else broadcast(frame, mask)) or not frame.ndim:
+        return None
+    if into is not None and frame is not into._frame.result:
+        return None
+    if not (step := _choices.get(element)):
+        if not (step := step_for(Action.MAP, ops.where, element)):
+            return None
+        _choices[element], step.packers[float] = step, packer_for(element)
+    result = fresh(frame) if into is None else into
+    with lock:
+        if not (bind(*arrays, result) if into is None else bind(*arrays, written=into)):
+            return None
+        for each in (x, y):
+            try:
+                operands += (each._place, each._binding.address) if type(each) is kind else (step.immediate, step.packers[float](each))
+            except PACKING_ERRORS:
+                return None
+        step.record((step.heading, result._place, result._binding.address, *operands, condition._place, condition._binding.address, *_NO_MORE_OPERANDS))
+    return result

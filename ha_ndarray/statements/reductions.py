@@ -1,40 +1,44 @@
 """Reductions of whole arrays, and products of vectors and matrices. Each returns None unless it is that simple."""
 
 from collections.abc import Callable
-from typing import Any
+from functools import wraps
+from typing import Any, cast
 
 from .. import ops
 from ..engine import taped_routines
 from ..engine.binding import bind
-from ..engine.evaluate import lock
+from ..engine.cells import Cell
 from ..engine.frames import Element, Frame, frame_of, whole_frame
 from ..engine.rings import fresh
+from ..lowering.remembering import Function
 from ..tape import rows
 from ..tape.instructions import Action
-from .steps import Step, locate_result, step_for
+from .steps import Step, nothing, retried, step_for
 
 _products: dict[Element, Step | None] = {}
 
 
-def _whole(reduction: ops.Reduction, kinds: str) -> Callable[..., Any]:
+def _whole(reduction: ops.Reduction, kinds: str) -> Callable[[Any], Any]:
     """`kinds` has the characters of the dtypes that it keeps."""
     steps: dict[Element, Step | None] = {}
 
-    def statement(x: Any, prepared: bool = False) -> Any:
+    def statement(x: Any) -> Any:
         frame = x._frame
         if not frame.element or (frame.ndim > 1 and frame is not frame.result):
             return None
         if step := steps.get(frame.element):
             result = fresh(frame.element.scalar)
-            binding = result._binding
-            if (to := binding.address or locate_result(binding, step) or binding.address) and (a := x._binding.address):
+            if (to := result._binding.address) and (a := x._binding.address):
                 step.record((step.heading, result._place, to, x._place, a, b"", b""))
                 return result
-        if prepared or frame.dtype.char not in kinds:
-            return None
-        with lock:
-            steps[frame.element] = step_for(Action.REDUCE, reduction, frame.element)
-            return statement(x, True) if bind(x) else None
+        return again(x, frame.element) if frame.dtype.char in kinds else None
+
+    def again(x: Any, element: Element) -> Any:
+        def prepare() -> bool:
+            steps[element] = step = steps.get(element) or step_for(Action.REDUCE, reduction, element)
+            return step is not None and bind(x)
+
+        return retried(statement, nothing, prepare, x)
 
     return statement
 
@@ -44,6 +48,22 @@ greatest = _whole(ops.MAX, "?bBhHiIlLqQfdFD")
 least = _whole(ops.MIN, "?bBhHiIlLqQfdFD")
 any_of = _whole(ops.SUM, "?")
 all_of = _whole(ops.PROD, "?")
+
+
+def tried(statement: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    """Has a reduction try the statement first, if an array is its only argument."""
+
+    def decorator(function: Function) -> Function:
+        @wraps(function)
+        def call(*arguments: Any, **options: Any) -> Any:
+            alone = len(arguments) == 1 and not options and type(arguments[0]) is Cell.array_type
+            if alone and (result := statement(arguments[0])) is not None:
+                return result
+            return function(*arguments, **options)
+
+        return cast(Function, call)
+
+    return decorator
 
 
 def _product_frames(a: Frame, b: Frame) -> Any:
@@ -56,7 +76,7 @@ def _product_frames(a: Frame, b: Frame) -> Any:
     return a.successor((b,), (result, frame_of(b.stored, b.shape[::-1], b.strides[::-1], True, None)))  # type: ignore[arg-type]
 
 
-def product(x: Any, y: Any, prepared: bool = False) -> Any:
+def product(x: Any, y: Any) -> Any:
     """A row multiplies its first input by the transpose of its second."""
     if type(y) is not type(x):
         return None
@@ -73,16 +93,19 @@ def product(x: Any, y: Any, prepared: bool = False) -> Any:
         first, second = (y, x) if right.ndim == 1 else (x, y)
         place = second._place if right.ndim == 1 else rows.place(frames[1].geometry, y._offset)
         result = fresh(frame)
-        binding = result._binding
         if (
-            (to := binding.address or locate_result(binding, step) or binding.address)
+            (to := result._binding.address)
             and (a := first._binding.address)
             and (b := second._binding.address)
         ):
             step.record((step.heading, frame.origin, to, first._place, a, place, b))
             return result
-    if prepared:
-        return None
-    with lock:
-        _products[left.stored] = step = step_for(Action.PRODUCT, ops.SUM, left.stored)
-        return product(x, y, True) if step and bind(x, y) else None
+    return _product_again(x, y, left.stored)
+
+
+def _product_again(x: Any, y: Any, element: Element) -> Any:
+    def prepare() -> bool:
+        _products[element] = step = _products.get(element) or step_for(Action.PRODUCT, ops.SUM, element)
+        return step is not None and bind(x, y)
+
+    return retried(product, nothing, prepare, x, y)

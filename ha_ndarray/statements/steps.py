@@ -6,7 +6,6 @@ from functools import cache
 from typing import Any
 
 from ..dtypes import needs_float64
-from ..engine.cells import Binding
 from ..engine.evaluate import lock
 from ..engine.frames import Element, Frame, element_of, whole_frame
 from ..engine.rehearsal import Rehearsal
@@ -54,6 +53,26 @@ def _step_for(action: Action, op: Any, element: Element) -> Step | None:
     return Step(element, element.device.tape.heading(instruction), element_of(instruction.result, element.device))
 
 
+def nothing(*operands: Any) -> None:
+    """The general function of a statement that is only tried."""
+
+
+class _Retry:
+    statement: Any = None  # that is being tried again, by the thread that holds the lock
+
+
+def retried(statement: Callable[..., Any], general: Callable[..., Any], prepare: Callable[[], bool], *operands: Any) -> Any:
+    """For a statement that lacked its step or an address. It gets one more try, if `prepare` could supply those."""
+    with lock:
+        if _Retry.statement is not statement and prepare():
+            try:
+                _Retry.statement = statement
+                return statement(*operands)
+            finally:
+                _Retry.statement = None
+    return general(*operands)
+
+
 def packer_for(element: Element) -> Packer:
     """Of an immediate operand. It raises one of `PACKING_ERRORS` for a value that needs a closer look."""
     dtype = element.dtype
@@ -61,12 +80,6 @@ def packer_for(element: Element) -> Packer:
         return struct.Struct(f"{dtype.char}{rows.IMMEDIATE_BYTES - dtype.itemsize}x").pack
     pack = struct.Struct(f"2{dtype.char.lower()}{rows.IMMEDIATE_BYTES - dtype.itemsize}x").pack
     return lambda value: pack(value.real, value.imag)
-
-
-def locate_result(binding: Binding, step: Step) -> None:
-    """For a result that the arena had no room for."""
-    with lock:
-        binding.locate(step.tape, writing=True)
 
 
 def in_dtype(frame: Frame, element: Element) -> Frame:

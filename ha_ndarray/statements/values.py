@@ -29,14 +29,9 @@ def only_element(x: Any) -> Any:
         frame, binding = x._frame, x._binding
         if not binding.address or frame.part or Rehearsal.current:
             return to_numpy(read(x)).reshape(())[()]
-        tape, block = frame.device.tape, binding.block
-        if len(tape.pieces) == rows.PIECES and tape.sampled is not None and (value := _by_mirror(x, tape)) is not None:
-            pass
-        elif profiling.active or (memory := block.host) is None:
-            value = host.download(frame.device, host.Region(block, frame.dtype, Layout((), (), x._offset)))[()]
-        else:
-            frame.device.queue.finish()
-            value = np.frombuffer(memory, frame.dtype, 1, x._offset * frame.stored.itemsize)[0]
+        tape = frame.device.tape
+        if len(tape.pieces) != rows.PIECES or tape.sampled is None or (value := _by_mirror(x, tape)) is None:
+            value = host.element(frame.device, binding.block, frame.dtype, x._offset)
         if is_owner and not frame.ndim:
             x._known = value
         return value

@@ -10,6 +10,7 @@ the heading, and a place and an address for the result and for two inputs. A thi
 import math
 import struct
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..layout import Shape
@@ -25,6 +26,7 @@ STAGED_ELEMENTS = 512  # of each strided operand, that a CPU copies at a time
 STAGING_BYTES = MOST_OPERANDS * STAGED_ELEMENTS * 16  # at the start of the arena
 IMMEDIATE_BYTES = 16
 
+_SAMPLED_ROWS = 37  # a prime, so as not to fall in step with a loop
 _HEADING = struct.Struct("=hhi")  # the code, the number of operands and the row's bytes
 _GEOMETRY = struct.Struct(f"={RANK}i{RANK}iiih??4x")  # extents, strides, size, step, itemsize, if flat, if immediate
 _OPERAND_BYTES = _GEOMETRY.size + IMMEDIATE_BYTES
@@ -57,10 +59,16 @@ def geometry(itemsize: int, shape: Shape, strides: Shape, immediate: bool = Fals
 
 def upload(destination: bytes, values: bytes, itemsize: int) -> tuple[bytes, ...]:
     """A copy of an immediate operand that runs on past the end of its row."""
-    layout = itemsize, (len(values) // itemsize,), (1,)
-    values = values.ljust(max(IMMEDIATE_BYTES, len(values) + -len(values) % 8), b"\0")
-    first = heading(MOVES[Action.COPY], 2, len(values) - IMMEDIATE_BYTES)
-    return first, place(geometry(*layout), 0), destination, geometry(*layout, immediate=True), values, *NO_OPERAND
+    first, to, source, padding = _upload_pieces(len(values), itemsize)
+    return first, to, destination, source, values + padding, b"", b""
+
+
+@lru_cache(1024)
+def _upload_pieces(nbytes: int, itemsize: int) -> tuple[bytes, ...]:
+    layout = itemsize, (nbytes // itemsize,), (1,)
+    padded = max(IMMEDIATE_BYTES, nbytes + -nbytes % 8)
+    first = heading(MOVES[Action.COPY], 2, padded - IMMEDIATE_BYTES)
+    return first, place(geometry(*layout), 0), geometry(*layout, immediate=True), bytes(padded - nbytes)
 
 
 def is_plain(packed_heading: bytes) -> bool:
@@ -72,6 +80,12 @@ def is_plain(packed_heading: bytes) -> bool:
 def is_address(piece: bytes) -> bool:
     """For the piece after a place, which may also be an immediate value or nothing."""
     return len(piece) == _ADDRESS.size
+
+
+def typical_size(pieces: list[bytes]) -> float:
+    """The mean number of elements in the rows' first inputs, from a sample."""
+    places = [each for each in pieces[3 :: _SAMPLED_ROWS * PIECES] if each]
+    return sum([_GEOMETRY.unpack_from(each)[2 * RANK] for each in places]) / max(1, len(places))
 
 
 def geometry_of(packed_place: bytes) -> bytes:

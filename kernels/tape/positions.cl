@@ -58,30 +58,31 @@ STEP run_scatter(STEP_PARAMETERS) {
     return false;
 }
 
-// Lists where a flat mask is true. The result has room for just those.
+// Lists where a flat mask is true. The result has one more element than the mask, which gets the count.
 STEP run_list_true(STEP_PARAMETERS) {
     const int length = row->operand[1].size, step = row->operand[1].step;
-    const int room = row->operand[0].size, itemsize = row->operand[0].itemsize;
-    int first = 0, stop = length, found = 0;
+    __global int *to = (__global int *)at.to;
+    int found = 0;
 #if GPU_SHAPE
     const sharing s = share_lines(1, length);
     if (thread >= s.threads) return pass == 0;
-    first = thread * s.chunk;
-    stop = LESSER(first + s.chunk, length);
+    const int first = thread * s.chunk, stop = LESSER(first + s.chunk, length);
     if (pass == 0) {
         for (int i = first; i < stop; i++) found += at.a[i * step] != 0;
         partials[thread].x = found;
         return true;
     }
     for (int other = 0; other < thread; other++) found += partials[other].x;
-    for (int i = first; i < stop && found < room; i++) {
-        if (at.a[i * step]) put_position(at.to, itemsize, found++, i);
+    for (int i = first; i < stop; i++) {
+        if (at.a[i * step]) to[found++] = i;
     }
+    if (thread == s.threads - 1) to[length] = found;
 #else
-    for (int i = first; i < stop && found < room; i++) {
-        put_position(at.to, itemsize, found, i);  // a branch on the mask would often be mispredicted
+    for (int i = 0; i < length; i++) {
+        to[found] = i;  // a branch on the mask would often be mispredicted
         found += at.a[i * step] != 0;
     }
+    to[length] = found;
 #endif
     return false;
 }
