@@ -73,6 +73,8 @@ def pin_workers(started: set[int], count: int) -> None:
         unnamed = [each for each in sorted(others) if _name_of(each) == our_name]
         for worker, core in zip(unnamed[len(unnamed) % count :], cycle(cores)):
             os.sched_setaffinity(worker, {core})
+            # Or the worker that shares the caller's core would stop it, to take work that an idle core could do.
+            os.sched_setscheduler(worker, os.SCHED_BATCH, os.sched_param(0))
 
 
 def _name_of(thread: int) -> bytes:
