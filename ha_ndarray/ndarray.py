@@ -248,7 +248,7 @@ class Array(Cell):
 
     def numpy(self) -> np.ndarray:
         """A NumPy array with a copy of the values."""
-        return to_numpy(read(self))
+        return np.array(small_values.only_element(self)) if is_scalar(self) else to_numpy(read(self))
 
     to_numpy = numpy  # the name that matplotlib and xarray look for
 

@@ -8,9 +8,13 @@ from ..lowering.remembering import remembered
 from ..ndarray import Array, wrap, wrap_new
 
 
-@remembered
 def roll(a: Any, shift: Any, axis: Any = None) -> Array:
     """Shift elements along the axes, or through the flattened array; those that leave come back in."""
+    return _roll(a, shift.item() if type(shift) is Array and not shift.ndim else shift, axis)
+
+
+@remembered
+def _roll(a: Any, shift: Any, axis: Any) -> Array:
     return wrap_new(rearranging.roll(as_window(a), shift, axis))
 
 

@@ -175,9 +175,13 @@ def view_in_frame(owner: Cell, frame: Frame, offset: int) -> Any:
 def window_of(cell: Cell) -> Window:
     if type(cell._frame) is not Frame:
         settle(cell)
-    owner, frame = cell if cell._owner is None else cell._owner, cell._frame
-    layout = new_tuple(Layout, (frame.shape, frame.strides, cell._offset))
-    return new_tuple(Window, (owner, layout, frame.writeable, frame.part))
+    return window_at(cell, cell._frame, cell._offset)
+
+
+def window_at(cell: Cell, frame: Frame, offset: int) -> Window:
+    """On the cell's owner."""
+    layout = new_tuple(Layout, (frame.shape, frame.strides, offset))
+    return new_tuple(Window, (cell if cell._owner is None else cell._owner, layout, frame.writeable, frame.part))
 
 
 def is_scalar(cell: Cell) -> bool:

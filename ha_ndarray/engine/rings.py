@@ -9,6 +9,7 @@ from sys import getrefcount
 from typing import Any
 
 from ..schedule import tuning
+from ..tape import rows
 from ..wiring import reference_count
 from .cells import Binding, Cell
 from .evaluate import lock
@@ -17,7 +18,7 @@ from .frames import Frame
 _FREE_BYTES = 32 << 10  # that a ring goes through, so that they stay in the first-level cache
 _FEWEST_FREE, _MOST_FREE = 3, 48
 _ROUNDS_PER_CENSUS = 8
-_ROUNDS_PER_EVICTION = 256  # of the arrays in use, some of which may be so for good
+_MOST_RESTING = 32  # beyond as many as are active
 
 
 def _count_if_free() -> int:
@@ -35,40 +36,46 @@ class Ring:
     """For one size of slot on one device."""
 
     def __init__(self, device: Any, slot_size: int) -> None:
-        self.arrays: list[Any] = []
-        self.with_nodes: dict[int, Any] = {}  # by id; held here too, so that they are not taken while a node has their memory
         self.cursor: Iterator[Any] = iter(())
+        # By id. They are held here too, so that they are not taken while a node may have their memory.
+        self.with_nodes: dict[int, Any] = {}
+        self._active: list[Any] = []  # that the cursor goes through
+        self._resting: list[Any] = []  # the most recently active last
         self._tape = device.tape
         self._slot_size = slot_size
         self._wanted = max(_FEWEST_FREE, min(_MOST_FREE, _FREE_BYTES // slot_size))
+        # Long rows are launched sooner, for the device to run them while the next ones are recorded.
+        self._longest_tape = min(tuning.TAPE_PIECES, rows.PIECES * max(tuning.FEWEST_ROWS, tuning.TAPE_BYTES // slot_size))
         self._rounds = 0
 
     def next_round(self, count: bool) -> None:
         """With `count`, the round finds a free array unless other threads take them all."""
         self._rounds += 1
-        if count or not self._rounds % _ROUNDS_PER_CENSUS or len(self._tape.pieces) > tuning.TAPE_PIECES:
+        if count or not self._rounds % _ROUNDS_PER_CENSUS or len(self._tape.pieces) > self._longest_tape:
             with lock:
-                self._tape.make_room()
+                self._tape.make_room(longest=self._longest_tape)
                 self._take_census()
-        self.cursor = iter(self.arrays)
+        self.cursor = iter(self._active)
 
     def _take_census(self) -> None:
-        free, used = [], []
-        for array in self.arrays:
+        """Make the free arrays active that were so last, and let go of those that have been in use for long."""
+        arrays, free, used = self._resting + self._active, [], []
+        self.cursor, self._active, self._resting = iter(()), [], []
+        while arrays and len(free) < self._wanted:
+            array = arrays.pop()
             had_node = id(array) in self.with_nodes
-            if getrefcount(array) != _FREE + had_node or array.__weakref__ is not None:
+            if getrefcount(array) != _FREE - 1 + had_node or array.__weakref__ is not None:
                 used.append(array)
             elif array._binding.ring is self and array._binding.address and (not had_node or self._drop_node(array)):
                 free.append(array)
             else:
                 self.with_nodes.pop(id(array), None)
-        if not self._rounds % _ROUNDS_PER_EVICTION or len(used) > 3 * self._wanted + 24:
-            self.cursor = iter(())
-            for array in used:
-                array._binding.ring = None
-            self.arrays, used = free, []
-            self.with_nodes.clear()
-        self.arrays = free + [self._new_array() for _ in range(self._wanted - len(free))] + used
+        arrays += reversed(used)
+        for array in arrays[: -self._wanted - _MOST_RESTING]:
+            array._binding.ring = None
+            self.with_nodes.pop(id(array), None)
+        self._resting = arrays[-self._wanted - _MOST_RESTING :]
+        self._active = free + [self._new_array() for _ in range(self._wanted - len(free))]
 
     def _drop_node(self, array: Any) -> bool:
         """Whether that leaves its memory to it alone."""

@@ -124,10 +124,14 @@ def _as_array(frame: Selected) -> Any:
 
 def _settle_the_oldest() -> None:
     with lock:
+        references = _Unsettled.arrays
+        arrays = [references.popleft()() for _ in range(len(references))]
+        arrays = [array for array in arrays if array is not None and type(array._frame) is Selected]
+        if sum([array._frame.whole.nbytes for array in arrays]) > tuning.PINNED_BYTES // 2:
+            while len(arrays) > _RECENT:
+                evaluate(read(arrays.pop(0)))
+        references.extendleft(map(weakref.ref, reversed(arrays)))
         _Unsettled.nbytes = 0
-        while len(_Unsettled.arrays) > _RECENT:
-            if (array := _Unsettled.arrays.popleft()()) is not None and type(array._frame) is Selected:
-                evaluate(read(array))
 
 
 def select(whole: Cell, mask: Node, gathered: Callable[[], Node] | None = None) -> Any:

@@ -134,6 +134,9 @@ class Queue:
             self.wait()
         return True
 
+    def is_idle(self) -> bool:
+        return not self.ordering and (not self._last or self._last.command_execution_status == _COMPLETE)
+
     def launch_inline(self, kernel: Any, items: tuple[int], group: tuple[int]) -> None:
         event = self._enqueue(self._inline, kernel, items, group)
         if event.command_execution_status != _COMPLETE:

@@ -66,9 +66,9 @@ class Tape:
             heading = self._headings[instruction.code] = rows.heading(instruction.code, 1 + len(instruction.operands))
         return heading
 
-    def make_room(self, buffers: int = rows.MOST_OPERANDS) -> None:
+    def make_room(self, buffers: int = rows.MOST_OPERANDS, longest: int = tuning.TAPE_PIECES) -> None:
         """Make sure that `address_of` can bind so many more, and that the tape does not grow without end."""
-        if len(self._bound) + buffers > rows.BOUND_BUFFERS or len(self.pieces) > tuning.TAPE_PIECES:
+        if len(self._bound) + buffers > rows.BOUND_BUFFERS or len(self.pieces) > longest:
             self.flush(inline=rows.typical_size(self.pieces) < tuning.BACKGROUND_ELEMENTS)
 
     def address_of(self, block: Block) -> bytes:
@@ -104,22 +104,25 @@ class Tape:
         data = b"".join(pieces)
         if len(pieces) != count:  # another thread recorded a row meanwhile
             data = b"".join(pieces[:count])
-        data += _END
-        kernel = self._kernel if self._kernel and len(data) <= self._rows.size else self._prepare(len(data))
+        nbytes = len(data) + len(_END)
+        kernel = self._kernel if self._kernel and nbytes <= self._rows.size else self._prepare(nbytes)
         if self._bound or self._bound_before:
             self._bind(kernel)
-        inline = inline and self._memory and not profiling.active and queue.clear_for_inline()
-        if not inline:
+        direct = self._memory and not profiling.active
+        if not (inline := inline and direct and queue.clear_for_inline()):
             queue.make_room()
         before = queue.latest_launch[0]
         try:
-            if inline:
-                self._memory[: len(data)] = data
-                queue.launch_inline(kernel, self._items, self._items)
+            if inline or (direct and queue.is_idle()):
+                self._memory[: len(data)], self._memory[len(data) : nbytes] = data, _END
+                if inline:
+                    queue.launch_inline(kernel, self._items, self._items)
+                else:
+                    queue.launch(kernel, self._items, self._items, count * _SECONDS_PER_PIECE, short=False)
             elif profiling.active:
-                self._launch_observed(kernel, data, count)
+                self._launch_observed(kernel, data + _END, count)
             else:
-                queue.launch_with_data(kernel, self._items, count * _SECONDS_PER_PIECE, self._rows.buffer, data)
+                queue.launch_with_data(kernel, self._items, count * _SECONDS_PER_PIECE, self._rows.buffer, data + _END)
             del pieces[:count]
         except BaseException:
             # Rows that write in place must never run twice, even if Ctrl-C came just after their launch.

@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from ..engine.binding import bind
-from ..engine.cells import NO_KEY
+from ..engine.cells import NO_KEY, window_at
 from ..engine.frames import Element, Frame
 from ..engine.rings import fresh
-from ..lowering import nodes
+from ..lowering import nodes, writes
 from ..schedule.tuning import TAPE_PIECES
 from ..tape import rows
 from ..tape.instructions import Action
@@ -90,8 +90,10 @@ def setter(general: Callable[[Any, Any, Any], None]) -> Callable[[Any, Any, Any]
         if type(value) is type(array) and value._owner is array and value._key is key:
             return None  # the last step of `a[key] += b` assigns a view to itself
         frame, offset = locate(array, key)
-        if frame is None or not frame.element or not frame.writeable:
+        if frame is None or not frame.writeable:
             return general(array, key, value)
+        if not frame.element:
+            return writes.assign(window_at(array, frame, offset), value) if frame.ndim else general(array, key, value)
         if step := frame.element.copying:
             place = _place(frame.geometry, offset)
             if len(step.pieces) > TAPE_PIECES:
