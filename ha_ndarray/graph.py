@@ -13,6 +13,7 @@ from .target import Placement
 
 MAX_RANK = 32
 SHARED_WEIGHT = 1 << 40  # of a buffer that other code can reach, and so of all that reads it
+_SMALL_RANK = 7  # rows have fewer axes, and a loop in Python takes the others
 _INTERNED = 16384
 
 
@@ -38,7 +39,7 @@ BUFFER, VIEW = Kind.BUFFER, Kind.VIEW
 class Spec:
     """A shape and dtype on a device. Interned by `spec_of`, so that it hashes by identity."""
 
-    __slots__ = ("device", "dtype", "frame", "layout", "nbytes", "shape", "shared", "size", "stored")
+    __slots__ = ("device", "dtype", "frame", "layout", "nbytes", "shape", "shared", "size", "small", "stored")
 
     def __init__(self, shape: Shape, dtype: DType, device: Placement) -> None:
         if len(shape) > MAX_RANK:
@@ -59,6 +60,8 @@ class Spec:
         self.nbytes = self.size * dtype.itemsize
         if self.nbytes >= 2**63:
             raise ValueError(f"array is too big: shape {shape} of {dtype}")
+        # Whether elementwise work on it goes on the tape.
+        self.small = 0 < self.size <= device.target.tape_elements and dtype.char != "e" and len(shape) <= _SMALL_RANK
         self.frame: Any = None  # for the engine
         self.stored = Form(BUFFER, self)
         self.shared = Form(BUFFER, self, detail="shared")

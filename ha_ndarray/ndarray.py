@@ -146,7 +146,10 @@ def _operators(op: Op) -> tuple[_Operator, _Operator, _Operator]:
 
 
 def _general_get(self: "Array", key: Any) -> "Array":
-    if type(key) is Array and (found := (masks.select if key._frame.dtype is BOOL else gathers.gather)(self, key)) is not None:
+    if (
+        type(key) is Array
+        and (found := (masks.select if key._frame.dtype is BOOL else gathers.gather)(self, key)) is not None
+    ):
         return found
     selected = selection.get_uncounted(self, key)
     return wrap(selection.get(viewable(self), key)) if selected is None else selected
@@ -724,7 +727,9 @@ class Array(Cell):
 
     def dot(self, b: Any, out: Any = None) -> "Array":
         """NumPy's `dot` of this array and `b`."""
-        return result if out is None and (result := small_reductions.product(self, b)) is not None else self._dot(b, out)
+        return (
+            result if out is None and (result := small_reductions.product(self, b)) is not None else self._dot(b, out)
+        )
 
     @remembered
     def _dot(self, b: Any, out: Any) -> "Array":

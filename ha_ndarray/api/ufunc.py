@@ -40,7 +40,11 @@ class Ufunc:
                 return self._of_one(first)
             if type(first) not in SCALAR_TYPES or (others and type(others[0]) not in SCALAR_TYPES):
                 return call_plainly(self._results[0], (first, *others))
-        if type(first) in SCALAR_TYPES and SCALAR_TYPES.issuperset(map(type, others)) and options.keys() <= _LOOP_OPTIONS:
+        if (
+            type(first) in SCALAR_TYPES
+            and SCALAR_TYPES.issuperset(map(type, others))
+            and options.keys() <= _LOOP_OPTIONS
+        ):
             return self._of_scalars(first, *others, **options)
         return wrap_results(ufuncs.call(self._results, self.__name__, (first, *others), **options))
 

@@ -27,10 +27,10 @@ def are_equal(first: Node, second: Node) -> bool:
 
 
 def _were_recorded_alike(first: Node, second: Node) -> bool:
-    """For buffers whose rows are still on the tape."""
+    """For buffers that recent rows wrote."""
     if type(first.data) is not Slot or type(second.data) is not Slot:
         return False
-    pieces = first.device.tape.pieces[:]
+    pieces = first.device.tape.recent_pieces()
     results, count = pieces[2 :: rows.PIECES][::-1], len(pieces) // rows.PIECES
 
     def last_writer(address: bytes, before: int) -> int | None:

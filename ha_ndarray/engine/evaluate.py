@@ -53,11 +53,11 @@ def _record(root: Node) -> bool:
     """Make a buffer of a small node through the tape, unless it is better left to a fused program."""
     if root.form.kind is BUFFER:
         return True
-    if root.weight >= SHARED_WEIGHT or not taping.fits(root.spec):
+    if not root.spec.small or root.weight >= SHARED_WEIGHT or not taping.computes(root):
         return False
     obstacles, count = taping.survey(root)
     if obstacles:
-        if obstacles[0] is root or _joins_their_program(obstacles, count):
+        if _joins_their_program(obstacles, count):
             return False
         evaluate_together(obstacles)
         del obstacles
@@ -67,13 +67,18 @@ def _record(root: Node) -> bool:
 
 def _joins_their_program(obstacles: list[Node], count: int) -> bool:
     """A few small ops, such as the division of a mean, cost nothing in a program that has to run anyway."""
-    small_calls = (each.form.kind is Kind.CALL and all(taping.fits(x.spec) for x in each.inputs) for each in obstacles)
-    return count <= tuning.FUSED_TAIL and not all(small_calls)
+    if count <= tuning.FUSED_TAIL:
+        for node in obstacles:
+            if node.form.kind is not Kind.CALL or not all([each.spec.small for each in node.inputs]):
+                return True
+    return False
 
 
 def record_if_ready(node: Node, asked: bool = False) -> None:
     """Put a small result on the tape. One that waits for a program stays pending, at least until it is `asked` for."""
     with lock:
+        if node.form.kind is Kind.REDUCE and not node.inputs[0].spec.small:
+            return
         if node.form.kind is not BUFFER and takes_rows() and node.weight < SHARED_WEIGHT:
             obstacles, count = taping.survey(node)
             if not obstacles:
@@ -86,9 +91,9 @@ def record_if_ready(node: Node, asked: bool = False) -> None:
 def stored_place(node: Node) -> taping.Place:
     """Where a row can read the node, whatever has to be computed for that. The caller holds the lock."""
     if node.form.kind is not VIEW:
-        if node.inputs or not taping.fits(node.spec):
+        if node.inputs or not node.spec.small:
             evaluate(node)
-    elif node.inputs[0].inputs or (node.inputs[0].form.kind is Kind.IOTA and not taping.fits(node.spec)):
+    elif node.inputs[0].inputs or (node.inputs[0].form.kind is Kind.IOTA and not node.spec.small):
         whole = node.inputs[0].size <= max(node.size, node.device.target.tape_elements)
         evaluate(node.inputs[0] if whole else node)
     elif not taping.is_reachable(node.inputs[0]):
@@ -140,7 +145,7 @@ def _commit(plan: Plan, nodes: list[Node], blocks: list[Any], destination: Node 
 def evaluate(node: Node) -> None:
     """Record or enqueue what `node` needs. An empty node has nothing to compute and stays as it is."""
     with lock:
-        if node.form.kind is not BUFFER and node.spec.size and not _record(node):
+        if node.form.kind is not BUFFER and node.spec.size and not (node.spec.small and _record(node)):
             _compute([node])
 
 

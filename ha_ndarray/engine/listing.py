@@ -24,7 +24,7 @@ class _Latest:
 
 
 def takes(mask: Node) -> bool:
-    return taping.fits(mask.spec) and taping.is_reachable(mask) and mask.spec.size < mask.spec.device.target.tape_elements
+    return mask.spec.small and taping.is_reachable(mask) and mask.spec.size < mask.spec.device.target.tape_elements
 
 
 def true_positions(mask: Node) -> tuple[Any, int]:
@@ -37,7 +37,13 @@ def true_positions(mask: Node) -> tuple[Any, int]:
             positions = fresh(whole_frame(element_of(INT32, device), (size + 1,)))  # the last element is the count
             device.tape.make_room()
             bind(positions)
-            device.tape.pieces += _LISTING, positions._place, positions._binding.address, *taping.operand(device.tape, source), *rows.NO_OPERAND
+            device.tape.pieces += (
+                _LISTING,
+                positions._place,
+                positions._binding.address,
+                *taping.operand(device.tape, source),
+                *rows.NO_OPERAND,
+            )
             _Latest.listed = mask, positions, int(host.element(device, positions._binding.block, INT32, size))
         return _Latest.listed[1:]
 
@@ -53,5 +59,13 @@ def selected(whole: Any, mask: Node) -> Any:
         if not bind(whole, positions, result):
             return None
         addresses = result._binding.address, whole._binding.address, positions._binding.address
-        frame.device.tape.pieces += _GATHERING, frame.origin, addresses[0], whole._place, addresses[1], listed, addresses[2]
+        frame.device.tape.pieces += (
+            _GATHERING,
+            frame.origin,
+            addresses[0],
+            whole._place,
+            addresses[1],
+            listed,
+            addresses[2],
+        )
         return result

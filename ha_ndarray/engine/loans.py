@@ -12,7 +12,7 @@ from ..graph import SHARED_WEIGHT, Node, spec_of
 from ..runtime.device import Device
 from ..runtime.memory import size_class
 from ..wiring import reference_count
-from . import facts, taping
+from . import facts
 from .cells import Cell, new_cell, node_of, rebind, unbind
 from .transfer import from_numpy, to_numpy
 
@@ -24,7 +24,7 @@ class Loan:
         self.memory = memory
         self.is_shared = False
         spec = spec_of(memory.shape, memory.dtype, device)
-        self._borrows = device.target.host_memory and not taping.fits(spec)
+        self._borrows = device.target.host_memory and not spec.small
         # As this holds the node, no write changes it.
         self._first: list[Node] = [
             Node(spec.stored, (), device.pool.share(memory), 1)

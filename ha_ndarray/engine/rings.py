@@ -45,7 +45,9 @@ class Ring:
         self._slot_size = slot_size
         self._wanted = max(_FEWEST_FREE, min(_MOST_FREE, _FREE_BYTES // slot_size))
         # Long rows are launched sooner, for the device to run them while the next ones are recorded.
-        self._longest_tape = min(tuning.TAPE_PIECES, rows.PIECES * max(tuning.FEWEST_ROWS, tuning.TAPE_BYTES // slot_size))
+        self._longest_tape = min(
+            tuning.TAPE_PIECES, rows.PIECES * max(tuning.FEWEST_ROWS, tuning.TAPE_BYTES // slot_size)
+        )
         self._rounds = 0
 
     def next_round(self, count: bool) -> None:

@@ -58,13 +58,13 @@ def store(window: Window, value: Node) -> None:
                 _run_into(window, value)
         elif rebinds(window):
             rebind(base, view(value, whole.layout))
-            if taping.fits(whole):
+            if whole.small:
                 record_if_ready(window.storage)
         else:
             if window.storage.form is not whole.stored:
                 evaluate(window.storage)
                 _register_readers(window.storage, value)
-            if taping.fits(value.spec) and taping.is_reachable(window.storage) and takes_rows():
+            if value.spec.small and taping.is_reachable(window.storage) and takes_rows():
                 _record_into(window, value)
             elif not (_store_in_step(window, value) or (_store_held_operands(value) and _store_in_step(window, value))):
                 evaluate(value)
@@ -121,7 +121,7 @@ def _readers(base: Cell) -> tuple[list[Node], bool]:
 def has_large_readers(base: Cell) -> bool:
     """Whether `own` would copy more than the tape takes."""
     readers, read_whole = _readers(base)
-    return (read_whole and not base._frame.element) or not all(taping.fits(each.spec) for each in readers)
+    return (read_whole and not base._frame.element) or not all(each.spec.small for each in readers)
 
 
 def _store_in_step(window: Window, value: Node) -> bool:

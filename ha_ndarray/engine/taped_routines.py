@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import ops
-from ..dtypes import DType
 from ..graph import VIEW, Node, Spec, spec_of
 from ..layout import Layout, Shape, broadcast, contiguous, permuted
 from ..schedule import tuning
@@ -17,7 +16,7 @@ from .rehearsal import takes_rows
 
 
 def _suits(result: Spec, *inputs: Node) -> bool:
-    return taping.fits(result) and takes_rows() and all(map(taping.is_reachable, inputs))
+    return result.small and takes_rows() and all(map(taping.is_reachable, inputs))
 
 
 def joined(parts: Sequence[Node], axis: int, spec: Spec) -> Node | None:

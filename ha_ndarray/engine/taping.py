@@ -17,7 +17,6 @@ from .rehearsal import recorder_for
 
 _ELEMENTWISE = frozenset({Kind.CAST, Kind.UNARY, Kind.DUAL, Kind.DUAL_SCALAR})
 _CONSTANTS = frozenset({Kind.SCALAR, Kind.IOTA})
-_MOST_AXES = 7  # rows have fewer, and a loop in Python takes the others
 _INDEX_LIMIT = 2**31
 _REINTERPRETING = frozenset(ops.BITS_AS.values())
 _geometry = lru_cache(16384)(rows.geometry)
@@ -34,11 +33,6 @@ class Place(NamedTuple):
         return new_tuple(Place, (self.dtype, layout, self.memory))
 
 
-def fits(spec: Spec) -> bool:
-    """Whether elementwise work of this size and dtype goes on the tape."""
-    return 0 < spec.size <= spec.device.target.tape_elements and spec.dtype != FLOAT16 and len(spec.shape) <= _MOST_AXES
-
-
 def is_reachable(node: Node) -> bool:
     """Whether rows can name any element of the node, once it is stored."""
     return node.spec.size < _INDEX_LIMIT and node.weight < SHARED_WEIGHT and node.spec.dtype != FLOAT16
@@ -47,7 +41,7 @@ def is_reachable(node: Node) -> bool:
 @lru_cache(16384)
 def _instruction(form: Form, *inputs: Spec) -> Instruction | Action | None:
     """What a row of an elementwise node or a reduction does; None if the tape cannot compute the node."""
-    if not all(map(fits, (form.spec, *inputs))):
+    if not all(spec.small for spec in (form.spec, *inputs)):
         return None
     operands = [spec.dtype for spec in inputs]
     if form.kind is Kind.DUAL_SCALAR:
@@ -69,15 +63,15 @@ def computes(node: Node) -> bool:
     """Whether the tape can compute a pending node, once what it reads is stored."""
     kind, inputs = node.form.kind, node.inputs
     if kind in _ELEMENTWISE or kind is Kind.REDUCE:
-        return _instruction(node.form, *[each.spec for each in inputs]) is not None
-    if kind is Kind.CALL or not fits(node.spec):
+        return inputs[0].spec.small and _instruction(node.form, *[each.spec for each in inputs]) is not None
+    if kind is Kind.CALL or not node.spec.small:
         return False
     if kind in _CONSTANTS:
         return True
     source = inputs[0]
     if kind is VIEW:  # of a large pending source, a fused program computes only the part
-        return is_reachable(source) and (not source.inputs or fits(source.spec))
-    return is_reachable(source) and (source.form.kind is not Kind.IOTA or fits(source.spec))
+        return is_reachable(source) and (not source.inputs or source.spec.small)
+    return is_reachable(source) and (source.form.kind is not Kind.IOTA or source.spec.small)
 
 
 def survey(root: Node) -> tuple[list[Node], int]:

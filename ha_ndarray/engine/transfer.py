@@ -9,7 +9,7 @@ from ..runtime.device import Device
 from ..runtime.memory import Block
 from ..tape import rows
 from ..wiring import reference_count
-from . import host, taping
+from . import host
 from .cells import empty
 from .evaluate import evaluate, lock, new_buffer
 from .rehearsal import refuse_if_rehearsing
@@ -24,7 +24,7 @@ def from_numpy(values: np.ndarray, dtype: DType, device: Device) -> Node:
         return empty(spec)
     with lock:
         refuse_if_rehearsing()
-        small = taping.fits(spec)
+        small = spec.small
         node = Node(spec.stored, (), device.tape.allocate(spec.nbytes), 1) if small else new_buffer(spec)
         if small and device.tape.pieces and spec.nbytes <= _RECORDED_BYTES:
             _upload_by_tape(node, values)

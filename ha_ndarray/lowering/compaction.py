@@ -1,10 +1,10 @@
 """Where an array is not zero. These functions wait for the device, since the count decides the shape."""
 
 from .. import ops
-from ..dtypes import BOOL, INT32, INT64, DType, position_dtype
+from ..dtypes import BOOL, INT64, DType, position_dtype
 from ..engine import facts, listing
 from ..engine.cells import node_of, view
-from ..engine.evaluate import evaluate, evaluate_beneath_view, lock
+from ..engine.evaluate import evaluate, lock
 from ..engine.transfer import to_numpy
 from ..graph import SHARED_WEIGHT, VIEW, Node, view_layout
 from ..layout import Layout, Shape, contiguous

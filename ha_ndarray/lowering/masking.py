@@ -171,9 +171,7 @@ def apply(function: Callable[..., Any], *operands: Any) -> Any:
                 return None
         elif type(frame := operand._frame) is Frame:
             rank = max(rank, frame.ndim)
-        elif not isinstance(frame, Selected) or not frame.is_current():
-            return None
-        elif first and (frame.ndim != first.ndim or not are_equal(frame.mask, first.mask)):
+        elif not isinstance(frame, Selected) or not frame.is_current() or (first and (frame.ndim != first.ndim or not are_equal(frame.mask, first.mask))):
             return None
         else:
             first, wholes[at] = first or frame, frame.whole
@@ -217,7 +215,9 @@ def is_worth_computing_whole(selected: Selected) -> bool:
     if whole.size <= tuning.UNMASKED_ELEMENTS:
         return True
     with lock:
-        pending = [node for node in walk([read(whole)])[0] if node.form.kind is not BUFFER and isinstance(node.form.op, Op)]
+        pending = [
+            node for node in walk([read(whole)])[0] if node.form.kind is not BUFFER and isinstance(node.form.op, Op)
+        ]
         cost = sum([node.form.op.cost for node in pending])
         del pending
     return (not known and cost <= tuning.UNMASKED_COST) or selected.mask.size <= tuning.UNMASKED_GROWTH * selected.count

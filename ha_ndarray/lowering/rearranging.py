@@ -9,7 +9,7 @@ import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from .. import ops
-from ..engine import cells, taping
+from ..engine import cells
 from ..engine.cells import Cell, Window
 from ..engine.evaluate import evaluate
 from ..engine.rehearsal import takes_rows
@@ -50,7 +50,7 @@ def roll(window: Window, shift: Any, axis: Any) -> Node:
         shifts[int(each)] = shifts.get(int(each), 0) + int(amount)
     if not window.layout.size or not shifts:
         return read_window(window)
-    if taping.fits(spec_of(shape, window.storage.dtype, device)) and takes_rows():
+    if spec_of(shape, window.storage.dtype, device).small and takes_rows():
         return _rolled_in_two(read_window(window), shifts)
     sources = {}
     for each, amount in shifts.items():

@@ -19,6 +19,7 @@ from .memory import Block
 
 _END = rows.heading(instructions.MOVES[Action.END], 0)
 _LEAST_ROW_BYTES = 256 << 10
+_RECENT_PIECES = 32 * rows.PIECES
 _SECONDS_PER_PIECE = 30e-9  # a guess, which only decides how to wait
 
 
@@ -40,6 +41,7 @@ class Tape:
         self._bound: dict[Any, bytes] = {}  # the address of each buffer that the next launch is given
         self._bound_before = rows.BOUND_BUFFERS  # arguments that may still hold a buffer
         self._rows: Any = None  # the block that a launch reads its rows from
+        self._launched_last: list[bytes] = []
         self._flushing = False
 
     @cached_property
@@ -69,7 +71,16 @@ class Tape:
     def make_room(self, buffers: int = rows.MOST_OPERANDS, longest: int = tuning.TAPE_PIECES) -> None:
         """Make sure that `address_of` can bind so many more, and that the tape does not grow without end."""
         if len(self._bound) + buffers > rows.BOUND_BUFFERS or len(self.pieces) > longest:
-            self.flush(inline=rows.typical_size(self.pieces) < tuning.BACKGROUND_ELEMENTS)
+            binds = bool(self._bound)
+            self.flush(inline=rows.typical_size(self.pieces) < tuning.BACKGROUND_ELEMENTS, keeps=not binds)
+
+    def recent_pieces(self) -> list[bytes]:
+        """Of the latest rows, between which nothing else has touched memory and no address has changed."""
+        return (
+            self._launched_last + self.pieces[-_RECENT_PIECES:]
+            if len(self.pieces) < _RECENT_PIECES
+            else self.pieces[-_RECENT_PIECES:]
+        )
 
     def address_of(self, block: Block) -> bytes:
         if type(block) is Slot:
@@ -80,8 +91,12 @@ class Tape:
             self._bound[block.buffer] = rows.address(len(self._bound) + 1 << rows.BUFFER_SHIFT)
         return self._bound[block.buffer]
 
-    def flush(self, inline: bool = True) -> None:
-        """Launch the rows. A CPU runs them on the calling thread if `inline`, and else while that goes on."""
+    def flush(self, inline: bool = True, keeps: bool = False) -> None:
+        """Launch the rows. A CPU runs them on the calling thread if `inline`, and else while that goes on.
+
+        It `keeps` the last rows among the recent ones if only more rows follow.
+        """
+        self._launched_last = []
         if self._flushing or not (self.pieces or self._bound):
             return
         try:
@@ -91,13 +106,13 @@ class Tape:
                     each.expire()
                 self.expiring.clear()
             if self.pieces:
-                self._launch(inline)
+                self._launch(inline, keeps)
             self._bound.clear()
             self.sampled = None
         finally:
             self._flushing = False
 
-    def _launch(self, inline: Any) -> None:
+    def _launch(self, inline: Any, keeps: bool) -> None:
         """All that can fail comes before the launch, so a failed flush can be tried again."""
         pieces, queue = self.pieces, self.device.queue
         count = len(pieces)
@@ -123,6 +138,8 @@ class Tape:
                 self._launch_observed(kernel, data + _END, count)
             else:
                 queue.launch_with_data(kernel, self._items, count * _SECONDS_PER_PIECE, self._rows.buffer, data + _END)
+            if keeps:
+                self._launched_last = pieces[max(0, count - _RECENT_PIECES) : count]
             del pieces[:count]
         except BaseException:
             # Rows that write in place must never run twice, even if Ctrl-C came just after their launch.

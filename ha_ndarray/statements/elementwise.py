@@ -236,7 +236,9 @@ def where(condition: Any, x: Any, y: Any, into: Any = None) -> Any:
         if type(each) is kind:
             arrays.append(each)
             frame = frame if each._frame.result is frame else broadcast(frame, each._frame.result)
-        elif not (type(each) is float and element.dtype.kind in "fc" or type(each) is int and element.dtype.kind != "b"):
+        elif not (
+            (type(each) is float and element.dtype.kind in "fc") or (type(each) is int and element.dtype.kind != "b")
+        ):
             return None
         if frame is None:
             return None
@@ -254,8 +256,22 @@ def where(condition: Any, x: Any, y: Any, into: Any = None) -> Any:
             return None
         for each in (x, y):
             try:
-                operands += (each._place, each._binding.address) if type(each) is kind else (step.immediate, step.packers[float](each))
+                operands += (
+                    (each._place, each._binding.address)
+                    if type(each) is kind
+                    else (step.immediate, step.packers[float](each))
+                )
             except PACKING_ERRORS:
                 return None
-        step.record((step.heading, result._place, result._binding.address, *operands, condition._place, condition._binding.address, *_NO_MORE_OPERANDS))
+        step.record(
+            (
+                step.heading,
+                result._place,
+                result._binding.address,
+                *operands,
+                condition._place,
+                condition._binding.address,
+                *_NO_MORE_OPERANDS,
+            )
+        )
     return result

@@ -67,7 +67,12 @@ def gather(vector: Any, indices: Any) -> Any:
 
 def scatter(vector: Any, indices: Any, values: Any) -> bool:
     """Whether it was that simple."""
-    if type(values) is not type(vector) or not indices._frame.element or not vector._frame.geometry or not vector._frame.writeable:
+    if (
+        type(values) is not type(vector)
+        or not indices._frame.element
+        or not vector._frame.geometry
+        or not vector._frame.writeable
+    ):
         return False
     frame, owner = values._frame, owner_of(vector)
     if frame.element is not vector._frame.stored or frame.ndim > 1 or frame.shape not in ((), indices._frame.shape):

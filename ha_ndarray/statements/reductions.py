@@ -93,11 +93,7 @@ def product(x: Any, y: Any) -> Any:
         first, second = (y, x) if right.ndim == 1 else (x, y)
         place = second._place if right.ndim == 1 else rows.place(frames[1].geometry, y._offset)
         result = fresh(frame)
-        if (
-            (to := result._binding.address)
-            and (a := first._binding.address)
-            and (b := second._binding.address)
-        ):
+        if (to := result._binding.address) and (a := first._binding.address) and (b := second._binding.address):
             step.record((step.heading, frame.origin, to, first._place, a, place, b))
             return result
     return _product_again(x, y, left.stored)

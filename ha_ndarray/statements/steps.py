@@ -61,7 +61,9 @@ class _Retry:
     statement: Any = None  # that is being tried again, by the thread that holds the lock
 
 
-def retried(statement: Callable[..., Any], general: Callable[..., Any], prepare: Callable[[], bool], *operands: Any) -> Any:
+def retried(
+    statement: Callable[..., Any], general: Callable[..., Any], prepare: Callable[[], bool], *operands: Any
+) -> Any:
     """For a statement that lacked its step or an address. It gets one more try, if `prepare` could supply those."""
     with lock:
         if _Retry.statement is not statement and prepare():

@@ -10,9 +10,7 @@ from ..engine.cells import node_of
 from ..engine.evaluate import lock
 from ..engine.rehearsal import Rehearsal
 from ..engine.transfer import to_numpy
-from ..layout import Layout
 from ..lowering.operands import read
-from ..runtime import profiling
 from ..tape import rows
 from .steps import COPYING
 
