@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import ha_ndarray as ha
+from ha_ndarray.engine.evaluate import lock
 
 DTYPES = [dtype.name for dtype in ha.dtypes.ALL]
 
@@ -58,6 +59,11 @@ def assert_agrees(call, compare=assert_same):
             call(ha)
     else:
         compare(call(ha), want)
+
+
+def launch_tape():
+    with lock:
+        ha.default_device().tape.flush(inline=False)
 
 
 def launches(*arrays):

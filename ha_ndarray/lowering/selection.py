@@ -71,6 +71,7 @@ def _selects_a_view(key: tuple[Any, ...], ndim: int) -> bool:
 
 
 def put(window: Window, key: Any, value: Any) -> None:
+    writes.require_writeable(window)
     key = key if type(key) is tuple else (key,)
     layout = indexing.basic(window.layout, key)
     if layout is not None:
@@ -78,7 +79,6 @@ def put(window: Window, key: Any, value: Any) -> None:
             writes.require_one_value(value)
         writes.assign(window.with_layout(layout), value)
         return
-    writes.require_writeable(window)
     value = np.asarray(value) if isinstance(value, np.generic) else value  # here NumPy casts it unchecked
     items = positions.parse(key, window.storage.device)
     rank = value._frame.ndim if isinstance(value, Cell) else np.ndim(value)
@@ -89,7 +89,10 @@ def put(window: Window, key: Any, value: Any) -> None:
     selection = positions.select(window, items)
     if rank > 1 and len(items) == 1 and items[0].dtype.kind == "b" and items[0].shape == window.layout.shape:
         raise TypeError(f"an assignment through a mask of every axis takes 0 or 1 dimensions, not {rank}")
-    values = writes.assigned_value(value, window, selection.positions.shape)
+    shape = selection.positions.shape
+    if rank > len(shape) and 0 in np.shape(value)[rank - len(shape) :]:  # NumPy drops leading axes by a reshape
+        value = np.empty(np.shape(value)[rank - len(shape) :], dtype_of(window))
+    values = writes.assigned_value(value, window, shape)
     with lock:
         if not values.size:
             return

@@ -1,12 +1,15 @@
 """Runs statements under NumPy and under ha_ndarray, and finds where the two part."""
 
+import copy
 import math
 import re
 import warnings
+import zlib
 from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
+from support import launch_tape
 
 import ha_ndarray as ha
 
@@ -75,9 +78,9 @@ def execute(statement, namespace):
 class Comparison:
     """An inexact result is compared before its next use. NumPy's then takes our values, so that errors never add up."""
 
-    def __init__(self, jit=False, unread=False):
+    def __init__(self, repeated=False, unread=False):
         self.reference, self.subject = namespace_of(np), namespace_of(ha)
-        self.jit, self.unread, self.unsettled = jit, unread, {}
+        self.repeated, self.unread, self.unsettled = repeated, unread, {}
 
     def run(self, statements):
         with warnings.catch_warnings(action="ignore"):
@@ -107,20 +110,23 @@ class Comparison:
             self.compare_results(statement)
 
     def run_ours(self, statement):
-        if not self.jit or not statement.function:
-            return exec(statement.text, self.subject)
-        names = [name for name in statement.variables if isinstance(self.subject.get(name), ha.Array)]
-        returned = statement.result or names[0]
-        exec(f"def call({', '.join(names)}):\n    {statement.text}\n    return {returned}", self.subject)
-        call, arrays = ha.jit(self.subject.pop("call")), [self.subject[name] for name in names]
+        if self.repeated and statement.function:
+            self.run_on_other_values(statement)
+        exec(statement.text, self.subject)
+        if zlib.crc32(statement.text.encode()) % 4 == 0:
+            launch_tape()
+
+    def run_on_other_values(self, statement):
+        """Twice, so that the call that counts takes what the library remembers of those."""
+        arrays = [self.subject[name] for name in statement.variables if isinstance(self.subject.get(name), ha.Array)]
         saved = [(array, array.copy()) for array in arrays if not ha.isscalar(array) and array.flags.writeable]
         for array, before in saved:
             array[...] = ha.flip(before)
-        with suppress(Exception):
-            call(*arrays)  # records on other values, so that the call that counts is a replay
+        for _ in range(2):
+            with suppress(Exception):
+                exec(statement.text, {name: copy.copy(x) if type(x) is np.ndarray else x for name, x in self.subject.items()})
         for array, before in saved:
             array[...] = before
-        self.subject[returned] = call(*arrays)
 
     def compare_results(self, statement):
         """All that is known without evaluating."""

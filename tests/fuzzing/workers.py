@@ -8,7 +8,7 @@ from multiprocessing.connection import wait
 from typing import NamedTuple
 
 import pytest
-from conftest import gpu_shaped_device
+from conftest import gpu_shaped_device, reshaped_device
 
 import ha_ndarray as ha
 from ha_ndarray.schedule import tuning
@@ -36,7 +36,7 @@ def _check_calls(seed, options):
     statements = calls.Program(seed, options.block, patterns).statements
     if options.unread:
         statements = [each for each in statements if each.function or each.result]
-    return [each.text for each in statements], checking.report(statements, jit=options.jit, unread=options.unread)
+    return [each.text for each in statements], checking.report(statements, repeated=seed % 2, unread=options.unread)
 
 
 def _check_writes(seed, options):
@@ -58,12 +58,14 @@ def check(seed, options):
 
 
 def _serve(connection, options, check):
-    if options.gpu_shape:
-        ha.set_default_device(gpu_shaped_device())
+    device = gpu_shaped_device() if options.gpu_shape else ha.default_device()
     if options.stress:
         vars(tuning).update(writes.STRESS)
     while True:
         for seed in connection.recv():
+            ha.set_default_device(device)
+            if options.tape:
+                ha.set_default_device(reshaped_device(tape_elements=options.tape[seed // options.block % len(options.tape)]))
             connection.send(check(seed, options))
 
 

@@ -6,9 +6,11 @@ Values are integers, so that every result is exact.
 import contextlib
 import math
 import random
+import re
 
 import numpy as np
 import pytest
+from support import launch_tape
 
 import ha_ndarray as ha
 
@@ -57,9 +59,13 @@ class Program:
         steps = [self.create] if len(self.names) < 2 else [self.create, self.forget, self.evaluate, self.read]
         if len(self.names) >= 2:
             steps += [self.compute, self.view, self.write, self.write_overlapping, self.update] * 3
+            steps += [self.element, self.element, self.iterate, self.repeat] * 2
             steps += [self.reduce, self.reduce, self.gather, self.scatter, self.rearrange] * 2 * self.analysis
-            steps += [self.through_mask] * 4 * self.analysis
+            steps += [self.through_mask, self.through_mask, self.through_equal_masks] * 2 * self.analysis
         self.random.choice(steps)()
+        if self.random.random() < 0.1:
+            self.lines.append("launch_tape()")
+            launch_tape()
 
     def execute(self, line):
         self.lines.append(line)
@@ -79,6 +85,7 @@ class Program:
         if self.execute(f"{name} = {expression}"):
             if copy and isinstance(self.reference[name], np.ndarray):
                 self.reference[name] = self.reference[name].copy()
+                self.succeeded.append(f"{name} = {name}.copy()")
             if name not in self.names:
                 self.names.append(name)
             if not isinstance(self.reference[name], np.ndarray) or self.reference[name].size > LARGEST:
@@ -183,6 +190,9 @@ class Program:
         target = self.viewed(self.pick())
         shape = self.shape_of(target)
         value = self.fitting(shape)
+        ends = [np.asarray(eval(each, self.reference)) for each in (target, value)]
+        if len(shape) == 1 and np.shares_memory(*ends) and ends[0].strides != ends[1].strides:
+            value += ".copy()"  # NumPy itself may read what it has just written
         self.execute(
             f"{target}[...] = {self.random.choice([value, self.combined(value, shape), self.combined(target, shape)])}"
         )
@@ -204,6 +214,47 @@ class Program:
         self.execute(
             self.random.choice([f"{target}[...] += {operand}", f"xp.subtract({operand}, {target}, out={target})"])
         )
+
+    def element_of(self, name):
+        indices = [str(self.random.randrange(-n, n + (self.random.random() < 0.02)) if n else 0) for n in self.shape_of(name)]
+        return f"{name}[{', '.join(indices) or '()'}]"
+
+    def element(self):
+        target, source = self.element_of(self.pick()), self.element_of(self.pick())
+        forms = [f"{target} = {source}", f"{target} += {source} % 5", f"{target} = 3", f"{self.pick()}[...] -= {source}"]
+        forms += [f"kept = {source}; {source} = 8; {target} = kept", f"{target} = int({source}) % 7 + int({target}) % 5"]
+        with np.errstate(over="ignore"):
+            self.execute(self.random.choice(forms))
+
+    def iterate(self):
+        """A loop sees the writes that it makes ahead of itself."""
+        name = self.pick()
+        shape = self.shape_of(name)
+        if shape and 0 < shape[-1] < 40 and all(shape):
+            vector = f"{name}[{'0, ' * (len(shape) - 1)}:]"
+            body = self.random.choice([f"{vector}[-1] = int(each) % 9 + 1", f"{vector}[each % {shape[-1]}] += 1", "pass"])
+            self.execute(f"for each in {vector}: {body}")
+            self.execute(f"{self.element_of(self.pick())} = int(each) % 11" if "each" in self.reference else "pass")
+
+    def repeat(self):
+        """A statement that comes again takes the ways that the library has found for it."""
+        line = self.succeeded[-1]
+        if not re.match(r"\w+ = |del ", line) or not re.search(rf"=.*\b{line.split()[0]}\b|^del ", line):
+            with np.errstate(over="ignore"):
+                done = self.execute(line) and self.execute(line)
+            if done and (name := line.split()[0]) in self.names and isinstance(self.reference[name], np.ndarray):
+                self.execute(f"{name} = {name}.copy()")
+
+    def through_equal_masks(self):
+        """Each mask is computed anew, and a write between them may make them differ."""
+        name = self.pick()
+        shape = self.shape_of(name)
+        alike = [each for each in self.names if self.shape_of(each) == shape]
+        if shape and self.reference[name].flags.writeable:
+            x, y = self.random.choice(alike), self.random.choice(alike)
+            mask = self.random.choice([f"{x} % 3 == 0", f"({x} > 20) & ({y} < 80)", f"{x}[::-1] > {y}"])
+            between = self.random.choice(["pass", f"{x}[...] += 0", f"{x}[...] = {x}[::-1]", f"{self.element_of(x)} += 1"])
+            self.execute(f"picked = {y}[{mask}] * 2; {between}; {name}[{mask}] = picked")
 
     def reduce(self):
         operand = self.viewed(self.pick())
@@ -289,35 +340,34 @@ class Program:
 
 
 def check_jitted(seed):
-    """Turn the end of a random program into a function of the arrays so far, and call it on changing values."""
+    """Turn the end of a random program into a function of the arrays so far, and call it on NumPy's."""
     program = Program(seed, analysis=seed % 2)
     for _ in range(5):
         program.step()
     prologue, parameters = list(program.succeeded), ", ".join(program.names)
-    program.reference.pop("mask", None)  # it is no parameter, so the function makes its own
+    for name in ("mask", "each"):
+        program.reference.pop(name, None)  # it is no parameter, so the function makes its own
+    program.succeeded.append("pass")
     for _ in range(10):
         program.step()
     lines = [*program.succeeded[len(prologue) :], f"return [{', '.join(program.names)}]"]
-    text = "\n    ".join([f"def function({parameters}):", *lines])
-    namespaces = [{"xp": ha, "np": np} for _ in range(2)]
-    for namespace in namespaces:
-        exec(text, namespace)
-    jitted = ha.jit(namespaces[1]["function"])
-    for change in range(3):
-        outcomes = []
-        for function in (namespaces[0]["function"], jitted):
-            arrays = {"xp": ha, "np": np}
-            exec("\n".join(prologue).replace("% 101", f"% {101 - 10 * change}"), arrays)
+    text, namespace = "\n    ".join([f"def function({parameters}):", *lines]), {"xp": np, "np": np}
+    exec(text, namespace)
+    outcomes = []
+    for function in (namespace["function"], ha.jit(namespace["function"])):
+        arrays = {"xp": np, "np": np}
+        with np.errstate(over="ignore"):
+            exec("\n".join(prologue), arrays)
             inputs = eval(f"[{parameters}]", arrays)
             try:
                 results = function(*inputs)
-            except (IndexError, ValueError) as error:  # masks select other counts from other values
-                outcomes.append([type(error), *[each.tolist() for each in inputs]])
-                continue
-            outcomes.append([each.tolist() for each in results + inputs])
-            for each in results[:2]:
-                with contextlib.suppress(ValueError):
-                    each[...] = -5  # shows what is a view of what
-            outcomes[-1] += [each.tolist() for each in results + inputs]
-        assert outcomes[0] == outcomes[1], "\n".join([*prologue, text])
+            except (IndexError, ValueError) as error:  # a line that failed halfway is not among them
+                results = [np.array(type(error).__name__)]
+        assert all(isinstance(each, np.ndarray | np.generic) for each in results), "\n".join([*prologue, text])
+        outcomes.append([each.tolist() for each in results + inputs])
+        for each in results[:2]:
+            with contextlib.suppress(ValueError, TypeError):
+                each[...] = -5  # shows what is a view of what
+        outcomes[-1] += [each.tolist() for each in results + inputs]
+    assert outcomes[0] == outcomes[1], "\n".join([*prologue, text])
     return lines
