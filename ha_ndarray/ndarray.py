@@ -812,7 +812,7 @@ class Array(Cell):
         return other // self, other % self
 
 
-Cell.array_type = Array
+Cell._array_type = Array
 
 
 def wrap(value: Node | Window) -> Array:

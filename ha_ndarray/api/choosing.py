@@ -14,6 +14,7 @@ from .arguments import as_array, as_arrays, destination
 from .creation import asarray, zeros_like
 from .data_types import isscalar
 from .elementwise import isinf, isnan, signbit
+from .scalars import numpys_for_scalars
 from .searching import where
 
 
@@ -103,6 +104,7 @@ def _mask_and_values(a: Array, mask: Any, values: Any) -> tuple[Array, Array]:
     return chosen.reshape(a.shape), asarray(values, a.dtype, device=a.device)
 
 
+@numpys_for_scalars
 @remembered
 def nan_to_num(x: Any, copy: bool = True, nan: Any = 0.0, posinf: Any = None, neginf: Any = None) -> Array:
     """Replace NaN, and each infinity, by default with the greatest finite number of its sign."""

@@ -11,6 +11,7 @@ from ..lowering import elementwise, nodes, ufuncs
 from ..lowering.operands import as_node, as_window
 from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver, wrap, wrap_results
+from .scalars import numpys_for_scalars
 from .ufunc import Ufunc
 
 add = Ufunc(ops.add)
@@ -116,6 +117,7 @@ def logn(base: Any, x: Any, /, *, out: Any = None) -> Array:
     return deliver(nodes.dual(ops.divide, nodes.unary(ops.log, numbers), nodes.unary(ops.log, bases)), out, "logn")
 
 
+@numpys_for_scalars
 @remembered
 def clip(
     a: Any, min: Any = None, max: Any = None, out: Any = None, *, a_min: Any = None, a_max: Any = None, **options: Any
@@ -128,6 +130,7 @@ def clip(
     )
 
 
+@numpys_for_scalars
 @remembered
 def round(a: Any, decimals: int = 0, out: Any = None) -> Array:
     """Round to `decimals` places, with ties to even."""
@@ -137,6 +140,7 @@ def round(a: Any, decimals: int = 0, out: Any = None) -> Array:
 around = round
 
 
+@numpys_for_scalars
 def fix(x: Any, out: Any = None) -> Array:
     """Round towards zero."""
     return trunc(x, out=out)
@@ -151,16 +155,19 @@ def real_if_close(a: Any, tol: float = 100) -> Array:
     return values.real if (absolute(values.imag) < bound).all() else values
 
 
+@numpys_for_scalars
 def real(val: Any) -> Array:
     """The real part, as a view."""
     return wrap(as_window(val)).real
 
 
+@numpys_for_scalars
 def imag(val: Any) -> Array:
     """The imaginary part, as a view."""
     return wrap(as_window(val)).imag
 
 
+@numpys_for_scalars
 @remembered
 def angle(z: Any, deg: bool = False) -> Array:
     """The argument of each complex number, in radians or degrees."""

@@ -12,9 +12,11 @@ from ..ndarray import Array, deliver_reduced, wrap
 from ..statements import reductions as small_reductions
 from .arguments import as_array, as_arrays
 from .elementwise import absolute, equal, imag, isfinite, isnan
+from .scalars import numpys_for_scalars
 
 
 @small_reductions.tried(small_reductions.all_of)
+@numpys_for_scalars
 @remembered
 def all(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
     """Whether every element is true."""
@@ -22,12 +24,14 @@ def all(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, *, wh
 
 
 @small_reductions.tried(small_reductions.any_of)
+@numpys_for_scalars
 @remembered
 def any(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
     """Whether some element is true."""
     return deliver_reduced(reductions.any_of(as_node(a), axis, keepdims, where), out)
 
 
+@numpys_for_scalars
 @remembered
 def isclose(a: Any, b: Any, rtol: Any = 1e-05, atol: Any = 1e-08, equal_nan: bool = False) -> Array:
     """Where `abs(a - b) <= atol + rtol * abs(b)`; infinities are close only to themselves."""
@@ -66,12 +70,14 @@ def _is_numeric(value: Any) -> bool:
         return False
 
 
+@numpys_for_scalars
 @remembered
 def isposinf(x: Any, out: Any = None) -> Array:
     """Where the values are positive infinity."""
     return equal(_real_numbers(x), math.inf, out=out)
 
 
+@numpys_for_scalars
 @remembered
 def isneginf(x: Any, out: Any = None) -> Array:
     """Where the values are negative infinity."""
@@ -85,12 +91,14 @@ def _real_numbers(x: Any) -> Array:
     return values
 
 
+@numpys_for_scalars
 @remembered
 def isreal(x: Any) -> Array:
     """Where the imaginary part is zero."""
     return imag(x) == 0
 
 
+@numpys_for_scalars
 @remembered
 def iscomplex(x: Any) -> Array:
     """Where the imaginary part is not zero."""

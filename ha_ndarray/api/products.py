@@ -11,6 +11,7 @@ from ..lowering.operands import as_nodes, device_among
 from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver, wrap, wrap_new, wrap_results
 from .arguments import as_array
+from .scalars import numpys_for_scalars
 
 
 @remembered
@@ -37,17 +38,20 @@ def vecmat(x1: Any, x2: Any, /, out: Any = None, **options: Any) -> Array:
     return wrap_results([gufuncs.call(np.vecmat, x1, x2, out, **options)])
 
 
+@numpys_for_scalars
 def dot(a: Any, b: Any, out: Any = None) -> Array:
     """Sums of products over the last axis of `a` and the second last of `b`."""
     return (a if type(a) is Array else as_array(a, device_among((b, out)))).dot(b, out)
 
 
+@numpys_for_scalars
 @remembered
 def vdot(a: Any, b: Any, /) -> Array:
     """The dot product of the flattened arrays, with `a` conjugated."""
     return wrap(contraction.vdot(*as_nodes(a, b)))
 
 
+@numpys_for_scalars
 @remembered
 def inner(a: Any, b: Any, /) -> Array:
     """Sums of products over the last axes."""

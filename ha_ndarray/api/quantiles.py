@@ -13,15 +13,18 @@ from ..lowering.order_statistics import Samples
 from ..lowering.quantile_methods import METHODS
 from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver_reduced, wrap
+from .scalars import numpys_for_scalars
 from .searching import where
 
 
+@numpys_for_scalars
 @remembered
 def median(a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False) -> Array:
     """The middle value, or the mean of the middle two; NaN if there is one."""
     return deliver_reduced(_median(Samples(as_node(a), axis, keepdims, skip_nans=False)), out)
 
 
+@numpys_for_scalars
 @remembered
 def nanmedian(
     a: Any, axis: Any = None, out: Any = None, overwrite_input: bool = False, keepdims: bool = False
@@ -30,6 +33,7 @@ def nanmedian(
     return deliver_reduced(_median(Samples(as_node(a), axis, keepdims, skip_nans=True)), out)
 
 
+@numpys_for_scalars
 @remembered
 def quantile(
     a: Any,
@@ -46,6 +50,7 @@ def quantile(
     return deliver_reduced(_quantile(a, q, 1, axis, method, keepdims, weights, skip_nans=False), out)
 
 
+@numpys_for_scalars
 @remembered
 def percentile(
     a: Any,
@@ -62,6 +67,7 @@ def percentile(
     return deliver_reduced(_quantile(a, q, 100, axis, method, keepdims, weights, skip_nans=False), out)
 
 
+@numpys_for_scalars
 @remembered
 def nanquantile(
     a: Any,
@@ -78,6 +84,7 @@ def nanquantile(
     return deliver_reduced(_quantile(a, q, 1, axis, method, keepdims, weights, skip_nans=True), out)
 
 
+@numpys_for_scalars
 @remembered
 def nanpercentile(
     a: Any,

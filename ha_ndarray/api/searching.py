@@ -10,30 +10,36 @@ from ..lowering.operands import as_node
 from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver_position, wrap, wrap_new
 from ..statements import elementwise as small
+from .scalars import numpys_for_scalars
 
 
+@numpys_for_scalars
 @remembered
 def argmax(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The position of the first greatest element, or of the first NaN."""
     return deliver_position(reductions.position_of(ops.ARGMAX, as_node(a), axis, keepdims), out)
 
 
+@numpys_for_scalars
 @remembered
 def argmin(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The position of the first least element, or of the first NaN."""
     return deliver_position(reductions.position_of(ops.ARGMIN, as_node(a), axis, keepdims), out)
 
 
+@numpys_for_scalars
 def nanargmax(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The position of the first greatest element that is not NaN."""
     return deliver_position(statistics.nan_position_of(ops.ARGMAX, as_node(a), axis, keepdims), out)
 
 
+@numpys_for_scalars
 def nanargmin(a: Any, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
     """The position of the first least element that is not NaN."""
     return deliver_position(statistics.nan_position_of(ops.ARGMIN, as_node(a), axis, keepdims), out)
 
 
+@numpys_for_scalars
 @remembered
 def count_nonzero(a: Any, axis: Any = None, *, keepdims: bool = False) -> Array:
     """The number of elements that are not zero."""

@@ -14,6 +14,7 @@ from .arguments import as_array, as_arrays
 from .creation import zeros
 from .elementwise import cos, sin, sqrt
 from .joining import concatenate
+from .scalars import numpys_for_scalars
 from .searching import where
 from .views import sliding_window_view
 
@@ -54,6 +55,7 @@ def _slid(signal: Array, taps: Array, mode: str) -> Array:
     return products.sum(0, products.dtype)
 
 
+@numpys_for_scalars
 @remembered
 def sinc(x: Any) -> Array:
     """`sin(pi * x) / (pi * x)`, and 1 at zero."""

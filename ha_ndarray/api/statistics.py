@@ -9,9 +9,11 @@ from ..lowering.operands import as_node, as_nodes
 from ..lowering.remembering import remembered
 from ..ndarray import Array, deliver_reduced, wrap
 from ..statements import reductions as small_reductions
+from .scalars import numpys_for_scalars
 
 
 @small_reductions.tried(small_reductions.total)
+@numpys_for_scalars
 @remembered
 def sum(
     a: Any,
@@ -26,6 +28,7 @@ def sum(
     return deliver_reduced(reductions.total(ops.SUM, as_node(a), axis, dtype, keepdims, initial, where, out), out)
 
 
+@numpys_for_scalars
 @remembered
 def prod(
     a: Any,
@@ -41,6 +44,7 @@ def prod(
 
 
 @small_reductions.tried(small_reductions.greatest)
+@numpys_for_scalars
 @remembered
 def max(
     a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
@@ -50,6 +54,7 @@ def max(
 
 
 @small_reductions.tried(small_reductions.least)
+@numpys_for_scalars
 @remembered
 def min(
     a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
@@ -58,6 +63,7 @@ def min(
     return deliver_reduced(reductions.fold(ops.MIN, as_node(a), axis, keepdims, initial, where), out)
 
 
+@numpys_for_scalars
 @remembered
 def mean(
     a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
@@ -66,6 +72,7 @@ def mean(
     return deliver_reduced(statistics.mean(as_node(a), axis, dtype, keepdims, where), out)
 
 
+@numpys_for_scalars
 @remembered
 def var(
     a: Any,
@@ -86,6 +93,7 @@ def var(
     )
 
 
+@numpys_for_scalars
 @remembered
 def std(
     a: Any,
@@ -114,6 +122,7 @@ amax = max
 amin = min
 
 
+@numpys_for_scalars
 @remembered
 def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> Array:
     """The greatest element less the least."""
@@ -123,6 +132,7 @@ def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> Ar
     )
 
 
+@numpys_for_scalars
 def average(a: Any, axis: Any = None, weights: Any = None, returned: bool = False, *, keepdims: bool = False) -> Any:
     """The weighted mean; with `returned`, also the sum of the weights."""
     node, weighting = (as_node(a), None) if weights is None else as_nodes(a, weights)
@@ -130,6 +140,7 @@ def average(a: Any, axis: Any = None, weights: Any = None, returned: bool = Fals
     return (wrap(result), wrap(scale)) if returned else wrap(result)
 
 
+@numpys_for_scalars
 @remembered
 def nansum(
     a: Any,
@@ -147,6 +158,7 @@ def nansum(
     )
 
 
+@numpys_for_scalars
 @remembered
 def nanprod(
     a: Any,
@@ -164,6 +176,7 @@ def nanprod(
     )
 
 
+@numpys_for_scalars
 @remembered
 def nanmax(
     a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
@@ -172,6 +185,7 @@ def nanmax(
     return deliver_reduced(statistics.nan_extreme(ops.MAX, as_node(a), axis, keepdims, initial, where), out)
 
 
+@numpys_for_scalars
 @remembered
 def nanmin(
     a: Any, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
@@ -180,6 +194,7 @@ def nanmin(
     return deliver_reduced(statistics.nan_extreme(ops.MIN, as_node(a), axis, keepdims, initial, where), out)
 
 
+@numpys_for_scalars
 @remembered
 def nanmean(
     a: Any, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
@@ -188,6 +203,7 @@ def nanmean(
     return deliver_reduced(statistics.nan_mean(as_node(a), axis, dtype, keepdims, where), out)
 
 
+@numpys_for_scalars
 @remembered
 def nanvar(
     a: Any,
@@ -210,6 +226,7 @@ def nanvar(
     )
 
 
+@numpys_for_scalars
 @remembered
 def nanstd(
     a: Any,

@@ -64,7 +64,7 @@ class Cell:
 
     __slots__ = ("_binding", "_frame", "_key", "_known", "_node", "_offset", "_owner", "_place")
 
-    array_type: ClassVar[type[Any]]  # the subclass that users get
+    _array_type: ClassVar[type[Any]]  # the subclass that users get
 
     _node: Node | None  # only ever an owner's
     _owner: Any  # None if it is one itself
@@ -153,7 +153,7 @@ def new_cell(node: Node, kind: type[Cell] = Cell) -> Any:
 
 
 def stand_in_cell(frame: Any) -> Any:
-    cell = _new(Cell.array_type)
+    cell = _new(Cell._array_type)
     cell._frame, cell._binding, cell._offset = frame, UNBOUND, 0
     cell._node = cell._owner = cell._known = None
     return cell
@@ -165,7 +165,7 @@ def new_view(window: Window) -> Any:
 
 
 def view_in_frame(owner: Cell, frame: Frame, offset: int) -> Any:
-    cell = _new(Cell.array_type)
+    cell = _new(Cell._array_type)
     cell._owner, cell._binding = owner, owner._binding
     cell._frame, cell._offset, cell._place = frame, offset, rows.place(frame.geometry, offset)
     cell._node, cell._key = None, NO_KEY

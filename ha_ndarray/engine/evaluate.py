@@ -49,19 +49,23 @@ def store_if_met_before(plan: Plan, nodes: list[Node]) -> None:
             evaluate(node)
 
 
-def _record(root: Node) -> bool:
-    """Make a buffer of a small node through the tape, unless it is better left to a fused program."""
-    if root.form.kind is BUFFER:
-        return True
+def obstacles_of(root: Node) -> list[Node] | None:
+    """What has to be evaluated before the tape computes a pending node. None if it is better left to a program."""
     if not root.spec.small or root.weight >= SHARED_WEIGHT or not taping.computes(root):
-        return False
+        return None
     obstacles, count = taping.survey(root)
-    if obstacles:
-        if _joins_their_program(obstacles, count):
+    return None if obstacles and _joins_their_program(obstacles, count) else obstacles
+
+
+def _record(root: Node) -> bool:
+    """Whether the node is a buffer now, without a program of its own."""
+    if root.form.kind is not BUFFER:
+        if (obstacles := obstacles_of(root)) is None:
             return False
-        evaluate_together(obstacles)
-        del obstacles
-    taping.record(root)
+        if obstacles:
+            evaluate_together(obstacles)
+            obstacles.clear()
+        taping.record(root)
     return True
 
 

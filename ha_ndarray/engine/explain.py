@@ -1,18 +1,25 @@
 """Describes what evaluating would do, without doing it."""
 
+import itertools
+from collections.abc import Iterator
+
 import numpy as np
 
 from .. import codegen, dtypes
 from ..graph import Kind, Node
+from ..runtime.device import Device
 from ..schedule.steps import Launch
+from ..tape import describing, rows
+from ..tape.instructions import Instruction
 from ..wiring import inputs_first
-from .evaluate import find_plan, lock, pending_by_device
+from .evaluate import find_plan, lock, obstacles_of, pending_by_device
 
 _PARAMETERS = "// Sizes, strides and scalars arrive at each launch."
+_TAPE_KERNEL = "KERNEL ha_tape("
 
 
 class Explanation:
-    """Prints as the graph, the steps that it becomes, and their source without the library functions it calls."""
+    """Prints as the graph, the steps that it becomes, and the fused ones' source without the library functions it calls."""
 
     def __init__(self, graph: list[str], steps: list[str], kernels: list[str]) -> None:
         self.graph = graph
@@ -24,7 +31,8 @@ class Explanation:
 
     def __repr__(self) -> str:
         lines = ["graph:", *(f"  {line}" for line in self.graph), f"{_counted(len(self.steps), 'step')}:"]
-        own_parts = [source[source.rindex(_PARAMETERS) :] for source in dict.fromkeys(self.kernels)]
+        fused = [source for source in dict.fromkeys(self.kernels) if _TAPE_KERNEL not in source]
+        own_parts = [source[source.rindex(_PARAMETERS) :] for source in fused]
         return "\n".join([*lines, *(f"  {line}" for line in self.steps), "", *own_parts])
 
 
@@ -34,20 +42,55 @@ def _counted(count: int, noun: str) -> str:
 
 def explain(roots: list[Node]) -> Explanation:
     with lock:
-        groups = pending_by_device(roots)
-        steps = [step for group in groups for step in find_plan(group)[0].schedule.steps]
-        nodes = inputs_first(roots)
-    names = {node: f"%{number}" for number, node in enumerate(nodes)}
-    return Explanation(
-        [f"{names[node]}: {node.dtype}{list(node.shape)} = {_describe(node, names)}" for node in nodes],
-        [
-            f"{step.name}: {_counted(step.groups, 'group')} of {step.group_size}, {step.nbytes:,} bytes"
-            if isinstance(step, Launch)
-            else f"{step.name}: on the host"
-            for step in steps
-        ],
-        [codegen.render(step) for step in steps if isinstance(step, Launch)],
-    )
+        nodes, numbers = inputs_first(roots), itertools.count()
+        lines: list[str] = []
+        names: dict[Node, str] = {}
+        steps: list[tuple[str, str | None]] = []
+        for device in dict.fromkeys(node.device for node in roots):
+            steps += _recorded_step(device, nodes, lines, names, numbers)
+        for group in pending_by_device(roots):
+            steps += _pending_steps(group)
+    for node in nodes:
+        if node not in names:
+            names[node] = f"%{next(numbers)}"
+            lines.append(f"{names[node]}: {node.dtype}{list(node.shape)} = {_describe(node, names)}")
+    return Explanation(lines, [line for line, _ in steps], [source for _, source in steps if source])
+
+
+def _recorded_step(
+    device: Device, nodes: list[Node], lines: list[str], names: dict[Node, str], numbers: Iterator[int]
+) -> list[tuple[str, str | None]]:
+    """The launch of the tape, if the nodes wait for any of its rows. Those are added to the graph."""
+    tape = device.tape
+    buffers = [node for node in nodes if node.form.kind is Kind.BUFFER and node.device is device]
+    addresses = {node: rows.number_of(found) for node in buffers if (found := tape.known_address(node.data))}
+    needed = describing.needed_rows(tape.pieces[:], {addresses[node]: node.spec.nbytes for node in addresses})
+    if not needed:
+        return []
+    by_address: dict[int, str] = {}
+    lines += describing.lines_of(needed, by_address, numbers)
+    names.update({node: by_address[address] for node, address in addresses.items() if address in by_address})
+    chosen = dict.fromkeys(row.what for row in needed if isinstance(row.what, Instruction))
+    return [(f"{tape.signature.name}: {_counted(len(needed), 'row')}", codegen.tape.render(tape.signature, chosen))]
+
+
+def _pending_steps(roots: list[Node]) -> list[tuple[str, str | None]]:
+    """Each step's line and its source. What the tape will compute comes after the programs that it waits for."""
+    waits = [obstacles_of(root) for root in roots]
+    fused = [node for root, found in zip(roots, waits, strict=True) for node in ([root] if found is None else found)]
+    steps: list[tuple[str, str | None]] = [
+        (
+            f"{step.name}: {_counted(step.groups, 'group')} of {step.group_size}, {step.nbytes:,} bytes",
+            codegen.render(step),
+        )
+        if isinstance(step, Launch)
+        else (f"{step.name}: on the host", None)
+        for step in (find_plan(list(dict.fromkeys(fused)))[0].schedule.steps if fused else ())
+    ]
+    if any(found is not None for found in waits):
+        signature = roots[0].device.tape.signature
+        steps.append((f"{signature.name}: the small nodes", codegen.tape.render(signature, ())))
+    return steps
 
 
 def _describe(node: Node, names: dict[Node, str]) -> str:

@@ -53,7 +53,7 @@ def _stand_in(spec: Spec, stored: bool) -> Node:
 
 def _graph_of(function: Any, arrays: list[Cell], specs: list[Any], stored: list[Any]) -> _Graph | None:
     given = list(map(_stand_in, specs, stored))
-    owners = [new_cell(node, Cell.array_type) for node in given]
+    owners = [new_cell(node, Cell._array_type) for node in given]
     values = [
         owner if array._owner is None else view_in_frame(owner, array._frame, array._offset)
         for owner, array in zip(owners, arrays, strict=True)
@@ -91,4 +91,4 @@ def _rebuilt(graph: _Graph, nodes: list[Node]) -> Cell:
     nodes.clear()  # or they would count as held
     if graph.known_range:
         facts.ranges[root] = graph.known_range
-    return new_cell(private(shrinking(root, graph.source_bytes)), Cell.array_type)
+    return new_cell(private(shrinking(root, graph.source_bytes)), Cell._array_type)

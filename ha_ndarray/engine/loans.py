@@ -31,7 +31,7 @@ class Loan:
             if self._borrows
             else from_numpy(memory, spec.dtype, device)
         ]
-        self.owner: Cell | None = new_cell(self._first[0], Cell.array_type)
+        self.owner: Cell | None = new_cell(self._first[0], Cell._array_type)
         self._watched = weakref.ref(self.owner)
         if self._borrows:
             facts.before_writing[id(self._first[0])] = self._stop_borrowing

@@ -90,7 +90,7 @@ class Ring:
         return True
 
     def _new_array(self) -> Cell:
-        array = object.__new__(Cell.array_type)
+        array = object.__new__(Cell._array_type)
         array._node = array._owner = None
         array._offset = 0
         array._binding = binding = Binding(self._tape.allocate(self._slot_size))

@@ -85,7 +85,7 @@ def _stand_in(array: Cell) -> tuple[Cell, int | None]:
     """And its offset, if it is a view. That is then of an owner that it does not fill."""
     frame = array._frame
     if array._owner is None:
-        return new_cell(Node(frame.spec.stored, (), stand_in_block(), 1), Cell.array_type), None
+        return new_cell(Node(frame.spec.stored, (), stand_in_block(), 1), Cell._array_type), None
     low, high = span(Layout(frame.shape, frame.strides))
     spec = spec_of((high - low + 1,), frame.stored.dtype, frame.device)
     return view_in_frame(new_cell(Node(spec.stored, (), stand_in_block(), 1)), frame, -low), -low
@@ -124,7 +124,7 @@ def script_of(function: Callable[[list[Cell]], Any], arrays: list[Cell]) -> Scri
 
 def _result(array: Any, stand_ins: list[Cell], owners: list[Cell], given: list[Node]) -> _Result:
     """Adds the array's owner to `owners`, if it is a new one."""
-    if type(array) is not Cell.array_type or type(array._frame) is not Frame:
+    if type(array) is not Cell._array_type or type(array._frame) is not Frame:
         raise Refused
     owner = owner_of(array)
     source = next((at for at, each in enumerate(owners) if each is owner), len(owners))

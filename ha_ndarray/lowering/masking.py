@@ -140,7 +140,7 @@ def select(whole: Cell, mask: Node, gathered: Callable[[], Node] | None = None) 
 
 
 def _array_of(node: Node) -> Any:
-    return cells.new_cell(cells.private(node), Cell.array_type)
+    return cells.new_cell(cells.private(node), Cell._array_type)
 
 
 def selection_in(value: Any) -> Selected | None:
@@ -166,12 +166,16 @@ def apply(function: Callable[..., Any], *operands: Any) -> Any:
     """An elementwise function of selections by one mask, and of what broadcasts over that. Else None."""
     first, wholes, rank = None, list(operands), 0
     for at, operand in enumerate(operands):
-        if type(operand) is not Cell.array_type:
+        if type(operand) is not Cell._array_type:
             if type(operand) not in nodes.SCALAR_TYPES:
                 return None
         elif type(frame := operand._frame) is Frame:
             rank = max(rank, frame.ndim)
-        elif not isinstance(frame, Selected) or not frame.is_current() or (first and (frame.ndim != first.ndim or not are_equal(frame.mask, first.mask))):
+        elif (
+            not isinstance(frame, Selected)
+            or not frame.is_current()
+            or (first and (frame.ndim != first.ndim or not are_equal(frame.mask, first.mask)))
+        ):
             return None
         else:
             first, wholes[at] = first or frame, frame.whole

@@ -66,7 +66,7 @@ def _describe(values: Any, key: list[Any], arrays: list[Any]) -> bool:
     """Extend the key with all that the work can depend on but the arrays' memory and offsets, if that is possible."""
     for value in values:
         kind = type(value)
-        if kind is Cell.array_type:
+        if kind is Cell._array_type:
             if type(value._frame) is not Frame:
                 return False
             arrays.append(value)

@@ -45,7 +45,7 @@ def get_uncounted(array: Cell, key: Any) -> Any:
     mask = cells.private(items[0])
     as_of_now = window._replace(base=cells.new_cell(window.storage))
     return masking.select(
-        cells.new_cell(read_window(covered), Cell.array_type), mask, partial(gather, as_of_now, (mask, *key[1:]))
+        cells.new_cell(read_window(covered), Cell._array_type), mask, partial(gather, as_of_now, (mask, *key[1:]))
     )
 
 
@@ -123,7 +123,11 @@ def _put_uncounted(window: Window, items: list[Any], value: Any, rank: int) -> b
             if rank > len(shape) - mask.ndim:
                 return False
             whole = writes.assigned_value(value, window, shape[mask.ndim :])
-        elif selected.whole.ndim != len(shape) or not are_equal(selected.mask, mask) or not all(extent in (1, wanted) for extent, wanted in zip(selected.whole.shape, shape, strict=True)):
+        elif (
+            selected.whole.ndim != len(shape)
+            or not are_equal(selected.mask, mask)
+            or not all(extent in (1, wanted) for extent, wanted in zip(selected.whole.shape, shape, strict=True))
+        ):
             return False
         elif masking.is_worth_computing_whole(selected):
             whole = writes.assigned_value(selected.whole, window, shape)

@@ -1,5 +1,6 @@
 """An OpenCL device, with the queue and the pool that arrays on it use."""
 
+import sysconfig
 import threading
 from typing import Any
 
@@ -10,6 +11,8 @@ from .memory import Pool
 from .opencl import DeviceError, cl
 from .queue import Queue
 from .tape import Tape
+
+_HAS_GIL = not sysconfig.get_config_var("Py_GIL_DISABLED")
 
 
 def has_float64(device: Any) -> bool:
@@ -30,7 +33,7 @@ def describe(device: Any) -> Target:
         cache_bytes=device.global_mem_cache_size,
         has_float64=has_float64(device),
         host_memory=pocl.is_pocl(device),
-        tape_elements=tuning.TAPE_ELEMENTS,
+        tape_elements=tuning.TAPE_ELEMENTS if _HAS_GIL else 0,  # rows are recorded without a lock
         nvidia=nvidia,
         compute_capability=(device.compute_capability_major_nv, device.compute_capability_minor_nv)
         if nvidia

@@ -82,14 +82,15 @@ class Tape:
             else self.pieces[-_RECENT_PIECES:]
         )
 
-    def address_of(self, block: Block) -> bytes:
+    def known_address(self, block: Block) -> bytes | None:
         if type(block) is Slot:
             return block.region.address
-        if block.host is not None:
-            return rows.address(block.host.ctypes.data)
-        if block.buffer not in self._bound:
-            self._bound[block.buffer] = rows.address(len(self._bound) + 1 << rows.BUFFER_SHIFT)
-        return self._bound[block.buffer]
+        return self._bound.get(block.buffer) if block.host is None else rows.address(block.host.ctypes.data)
+
+    def address_of(self, block: Block) -> bytes:
+        if not (address := self.known_address(block)):
+            address = self._bound[block.buffer] = rows.address(len(self._bound) + 1 << rows.BUFFER_SHIFT)
+        return address
 
     def flush(self, inline: bool = True, keeps: bool = False) -> None:
         """Launch the rows. A CPU runs them on the calling thread if `inline`, and else while that goes on.

@@ -56,7 +56,7 @@ def tried(statement: Callable[[Any], Any]) -> Callable[[Function], Function]:
     def decorator(function: Function) -> Function:
         @wraps(function)
         def call(*arguments: Any, **options: Any) -> Any:
-            alone = len(arguments) == 1 and not options and type(arguments[0]) is Cell.array_type
+            alone = len(arguments) == 1 and not options and type(arguments[0]) is Cell._array_type
             if alone and (result := statement(arguments[0])) is not None:
                 return result
             return function(*arguments, **options)

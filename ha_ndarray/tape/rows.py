@@ -88,6 +88,10 @@ def typical_size(pieces: list[bytes]) -> float:
     return sum([_GEOMETRY.unpack_from(each)[2 * RANK] for each in places]) / max(1, len(places))
 
 
+def number_of(packed_address: bytes) -> int:
+    return _ADDRESS.unpack(packed_address)[0]
+
+
 def geometry_of(packed_place: bytes) -> bytes:
     return _PLACE.unpack(packed_place)[0]
 

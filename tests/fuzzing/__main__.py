@@ -24,7 +24,9 @@ def parse(arguments=None):
     parser.add_argument("--writes", action="store_true", help="run long programs of views and writes instead")
     parser.add_argument("--unread", action="store_true", help="compare all but values, which compiles far less")
     parser.add_argument("--gpu-shape", action="store_true", help="run the GPU's kernels on a CPU")
-    parser.add_argument("--jit", action="store_true", help="with --writes, run each as a jitted function of NumPy's arrays")
+    parser.add_argument(
+        "--jit", action="store_true", help="with --writes, run each as a jitted function of NumPy's arrays"
+    )
     parser.add_argument(
         "--tape", type=int, nargs="+", metavar="ELEMENTS", help="the most that go on the tape, for each block in turn"
     )

@@ -124,7 +124,10 @@ class Comparison:
             array[...] = ha.flip(before)
         for _ in range(2):
             with suppress(Exception):
-                exec(statement.text, {name: copy.copy(x) if type(x) is np.ndarray else x for name, x in self.subject.items()})
+                exec(
+                    statement.text,
+                    {name: copy.copy(x) if type(x) is np.ndarray else x for name, x in self.subject.items()},
+                )
         for array, before in saved:
             array[...] = before
 

@@ -65,7 +65,9 @@ def _serve(connection, options, check):
         for seed in connection.recv():
             ha.set_default_device(device)
             if options.tape:
-                ha.set_default_device(reshaped_device(tape_elements=options.tape[seed // options.block % len(options.tape)]))
+                ha.set_default_device(
+                    reshaped_device(tape_elements=options.tape[seed // options.block % len(options.tape)])
+                )
             connection.send(check(seed, options))
 
 

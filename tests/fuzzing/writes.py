@@ -216,13 +216,23 @@ class Program:
         )
 
     def element_of(self, name):
-        indices = [str(self.random.randrange(-n, n + (self.random.random() < 0.02)) if n else 0) for n in self.shape_of(name)]
+        indices = [
+            str(self.random.randrange(-n, n + (self.random.random() < 0.02)) if n else 0) for n in self.shape_of(name)
+        ]
         return f"{name}[{', '.join(indices) or '()'}]"
 
     def element(self):
         target, source = self.element_of(self.pick()), self.element_of(self.pick())
-        forms = [f"{target} = {source}", f"{target} += {source} % 5", f"{target} = 3", f"{self.pick()}[...] -= {source}"]
-        forms += [f"kept = {source}; {source} = 8; {target} = kept", f"{target} = int({source}) % 7 + int({target}) % 5"]
+        forms = [
+            f"{target} = {source}",
+            f"{target} += {source} % 5",
+            f"{target} = 3",
+            f"{self.pick()}[...] -= {source}",
+        ]
+        forms += [
+            f"kept = {source}; {source} = 8; {target} = kept",
+            f"{target} = int({source}) % 7 + int({target}) % 5",
+        ]
         with np.errstate(over="ignore"):
             self.execute(self.random.choice(forms))
 
@@ -232,7 +242,9 @@ class Program:
         shape = self.shape_of(name)
         if shape and 0 < shape[-1] < 40 and all(shape):
             vector = f"{name}[{'0, ' * (len(shape) - 1)}:]"
-            body = self.random.choice([f"{vector}[-1] = int(each) % 9 + 1", f"{vector}[each % {shape[-1]}] += 1", "pass"])
+            body = self.random.choice(
+                [f"{vector}[-1] = int(each) % 9 + 1", f"{vector}[each % {shape[-1]}] += 1", "pass"]
+            )
             self.execute(f"for each in {vector}: {body}")
             self.execute(f"{self.element_of(self.pick())} = int(each) % 11" if "each" in self.reference else "pass")
 
@@ -253,7 +265,9 @@ class Program:
         if shape and self.reference[name].flags.writeable:
             x, y = self.random.choice(alike), self.random.choice(alike)
             mask = self.random.choice([f"{x} % 3 == 0", f"({x} > 20) & ({y} < 80)", f"{x}[::-1] > {y}"])
-            between = self.random.choice(["pass", f"{x}[...] += 0", f"{x}[...] = {x}[::-1]", f"{self.element_of(x)} += 1"])
+            between = self.random.choice(
+                ["pass", f"{x}[...] += 0", f"{x}[...] = {x}[::-1]", f"{self.element_of(x)} += 1"]
+            )
             self.execute(f"picked = {y}[{mask}] * 2; {between}; {name}[{mask}] = picked")
 
     def reduce(self):
