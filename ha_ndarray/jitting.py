@@ -24,6 +24,8 @@ from .runtime import discovery
 Parameters = ParamSpec("Parameters")
 Returned = TypeVar("Returned")
 
+_QUIET = frozenset({"ignore", "warn"})
+
 
 def _is_lendable(value: Any) -> bool:
     if type(value) is not np.ndarray or not value.size or value.dtype not in dtypes.ALL:
@@ -49,9 +51,9 @@ class _Result:
     """A returned array, until it is known whether anything else holds its memory."""
 
     def __init__(self, array: Array) -> None:
-        owner, *window = window_of(array)
-        self.owner = id(owner)
-        self._window = None if owner is array else window
+        window = window_of(array)
+        self.owner = id(window.base)
+        self._window = None if window.base is array else window[1:]
 
     def on(self, memory: np.ndarray) -> Any:
         if self._window:
@@ -140,7 +142,7 @@ class Jitted(Generic[Parameters, Returned]):
                 return self.__wrapped__(*arguments, **keywords)
             if isinstance(leaf, np.ndarray):
                 hosts[id(leaf)] = leaf
-        if not hosts:
+        if not hosts or not _QUIET.issuperset(np.geterr().values()):  # kernels report no floating-point errors
             return self.__wrapped__(*arguments, **keywords)
         call, results = _Call(), [None]
         try:

@@ -29,14 +29,14 @@ _reshaped = {}
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The quick run keeps four dtypes of a sweep over dtypes. In the GPU shape it runs one, and no other test."""
+    """The quick run keeps four dtypes of a sweep over dtypes. On a reshaped device it runs one, and no other test."""
     variants = defaultdict(list)
     for item in items:
         if hasattr(item, "callspec"):
             variants[item.function, item.callspec.params.get("device")].append(item)
-    for (_, device), cases in variants.items():
+    for (function, device), cases in variants.items():
         kept = [case for case in cases if _dtype_of(case) in QUICK_DTYPES | {None}] or cases[:1]
-        if device == "gpu-shape":
+        if device not in (None, "native" if (function, "native") in variants else "fused"):
             kept = list(filter(_dtype_of, kept))[:1]
         for case in set(cases) - set(kept):
             case.add_marker(pytest.mark.exhaustive)
@@ -68,15 +68,34 @@ def using(device):
     ha.set_default_device(before)
 
 
-@pytest.fixture(params=["native", "gpu-shape"])
+def only_on(*variants):
+    """Limits the `device` fixture."""
+    return pytest.mark.parametrize("device", variants, indirect=True)
+
+
+without_tape, with_tape = only_on("fused", "gpu-shape"), only_on("native", "gpu-tape")
+
+
+@pytest.fixture(params=["native", "fused", "gpu-shape", "gpu-tape"])
 def device(request):
-    """Runs a test on the default device and, where that is a CPU, again with the GPU's kernels and transfers."""
+    """Runs a test on the default device, and again with fused programs for all sizes.
+
+    Where that is a CPU, it also runs both ways with the GPU's kernels and transfers.
+    """
     if request.param == "native":
         yield ha.default_device()
+    elif request.param == "fused":
+        yield from using(reshaped_device(tape_elements=0))
     elif ha.default_device().target.gpu_shape:
         pytest.skip("the default device runs the GPU shape")
     else:
-        yield from using(gpu_shaped_device())
+        yield from using(gpu_shaped_device(**{"tape_elements": 0} if request.param == "gpu-shape" else {}))
+
+
+@pytest.fixture
+def fused():
+    """For a test of fused programs on small arrays, which would otherwise go on the tape."""
+    yield from using(reshaped_device(tape_elements=0))
 
 
 @pytest.fixture

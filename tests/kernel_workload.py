@@ -177,6 +177,38 @@ def windows(xp, given):
         yield xp.kaiser(13, 9.5)
 
 
+@case
+def taped_maps(xp, given):
+    a, b, row, z = given(19, 37), given(37, 19), given(37), given(3, 5, 7, dtype=given.complex)
+    yield a * 2 + row, -a.astype("int8") // 3, a + b.T, xp.where(a[1:, ::-2] > 0, a[:-1, ::-2], 1)
+    yield z.transpose(2, 0, 1) * 1j, given(41, 3) - given(3), given(9, 1) * given(20), xp.tanh(given(601)[::-1])
+    yield xp.arange(77), xp.roll(a, 3, 1), xp.concatenate([given(5, dtype="int16"), given(40, dtype="int16")[::2]])
+    a[2:, 1:] += a[:-2, :-1]
+    a[:, -1] = a[:, -2]
+    a[3, 4], a[5] = row[7], 0
+    yield a, a[a > 0], xp.asarray([1, 2, 3], given.whole)
+
+
+@case
+def taped_folds(xp, given):
+    a, z = given(7, 333), given(3, 50, dtype=given.complex)
+    yield a.sum(axis=1), a.max(axis=0), a.argmin(axis=1), given(2101).sum(), z.sum(axis=1), (a > 3).any(axis=0)
+    yield given(5, 3, 67)[:, :, 1:].sum(axis=(0, 2)), given(301, 3).min(axis=1), given(5, 37).cumsum(axis=1)
+    yield xp.cumsum(given(1101, dtype=given.whole), dtype=given.whole), z.cumsum(axis=0)
+    yield given(9, 11) @ given(11, 18), given(9, 21) @ given(7, 21).T, a @ given(333), given(7) @ a, z[0] @ z[1]
+    yield given(2, 1, 3, 4) @ given(3, 4, 5)
+
+
+@case
+def taped_positions(xp, given):
+    a, at = given(23), given.positions(201, 23)
+    yield a[at], given(9, 4, dtype=given.complex)[at[:11] % 9, 1:], xp.flatnonzero(given(701, dtype="bool"))
+    a[at] = given(201)
+    mask = a > 0
+    a[mask] = a[mask][::-1]
+    yield a
+
+
 def check(name, real):
     for got, want in zip(*(CASES[name](xp, Inputs(xp, real)) for xp in (ha, np)), strict=True):
         got, want = (each if isinstance(each, tuple) else (each,) for each in (got, want))

@@ -10,7 +10,8 @@ import pytest
 import ha_ndarray as ha
 from ha_ndarray.runtime import pocl
 
-COMPUTE = "import ha_ndarray as ha; assert (ha.arange(5) * 3).tolist() == [0, 3, 6, 9, 12]\n"
+# Too many elements for the tape, whose kernel takes far longer to build.
+COMPUTE = "import ha_ndarray as ha; assert (ha.arange(50_000) * 3).tolist()[:5] == [0, 3, 6, 9, 12]\n"
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 on_pocl = pytest.mark.skipif(not pocl.is_pocl(ha.default_device().cl_device), reason="needs PoCL")

@@ -11,7 +11,7 @@ import weak_workload
 
 import ha_ndarray as ha
 from ha_ndarray.codegen import library, templates
-from ha_ndarray.runtime import memory, programs
+from ha_ndarray.runtime import arena, memory, programs
 
 
 def allocate_exactly():
@@ -20,6 +20,7 @@ def allocate_exactly():
     for name, module in list(sys.modules.items()):
         if name.startswith("ha_ndarray.") and vars(module).get("size_class") is rounding:
             module.size_class = lambda nbytes: max(nbytes, 1)
+    arena.Arena.allocate = lambda self, nbytes: self.block.pool.allocate(nbytes)
 
 
 def watch_templates(edit):
@@ -57,10 +58,14 @@ def main(folder, real, traits, cases, edit=None, families=()):
     used = watch_templates(edit)
     watch_programs(Path(folder))
     (device,) = ha.devices()
-    ha.set_default_device(device.with_target(dataclasses.replace(device.target, **traits)))
+    devices = [
+        device.with_target(dataclasses.replace(device.target, **traits, **tape)) for tape in ({}, {"tape_elements": 0})
+    ]
     with np.errstate(all="ignore"):
         for name in cases:
+            ha.set_default_device(devices[not name.startswith("taped_")])
             kernel_workload.check(name, real)
+        ha.set_default_device(devices[1])
         faults = [fault for dtype in families for fault in weak_workload.faults(dtype)]
     print(json.dumps({"templates": sorted(used), "faults": faults}))
 

@@ -15,10 +15,10 @@ PREAMBLE = """
 import os, signal, subprocess, sys, threading, time, ha_ndarray as ha
 from ha_ndarray.runtime import builder
 def build(number):
-    x = ha.arange(3)
+    x = ha.arange(50_000)  # too many for the tape, which would need no other program
     for _ in range(number):
         x = -x
-    assert x.tolist() == [0, (-1) ** number, 2 * (-1) ** number]
+    assert x.tolist()[:3] == [0, (-1) ** number, 2 * (-1) ** number]
 def builders():
     # their process groups
     return [each._child.pid for each in builder._running]

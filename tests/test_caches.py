@@ -12,7 +12,7 @@ from processes import COMPUTE, on_pocl_alone, python
 from ha_ndarray.runtime import disk_cache
 
 REPORT = COMPUTE + "print(ha.cache_info().misses, ha.cache_info().disk_hits)"
-ANOTHER = "assert (ha.arange(3) - 1).tolist() == [-1, 0, 1]\n"
+ANOTHER = "assert (ha.arange(50_000) - 1).tolist()[:3] == [-1, 0, 1]\n"
 
 
 @pytest.fixture
@@ -119,10 +119,10 @@ def test_folders_deleted_while_in_use(cache):
     script = f"""
 import shutil, threading, time
 from ha_ndarray.engine.evaluate import find_plan
-built = ha.arange(4) // 2
+built = ha.arange(50_000) // 2
 find_plan([built._node])[0].build()
 shutil.rmtree({str(cache.parent)!r})
-assert built.tolist() == [0, 0, 1, 1]
+assert built.tolist()[:4] == [0, 0, 1, 1]
 shutil.rmtree({str(cache.parent)!r}, ignore_errors=True)
 done = False
 def keep_deleting():

@@ -7,13 +7,14 @@ import functools
 
 import numpy as np
 import pytest
-from conftest import gpu_shaped_device
+from conftest import gpu_shaped_device, without_tape
 from support import assert_close, assert_same, launches, sample
 
 import ha_ndarray as ha
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+@without_tape
 def test_a_fused_product_and_sum_round_twice(device, dtype):
     a, b, c = (sample(999, dtype, seed) for seed in range(3))
     x, y, z = map(ha.asarray, (a, b, c))
@@ -23,6 +24,7 @@ def test_a_fused_product_and_sum_round_twice(device, dtype):
 
 
 @pytest.mark.parametrize("dtype", ["int32", "int64"])
+@without_tape
 def test_the_optimiser_may_not_rule_out_signed_overflow(device, dtype):
     def comparisons(n):
         one = n // n
@@ -35,6 +37,7 @@ def test_the_optimiser_may_not_rule_out_signed_overflow(device, dtype):
         assert_same(got, want)
 
 
+@without_tape
 def test_undefined_operations_that_the_optimiser_can_see(device):
     """It knows that n - n is zero, and would fold what follows into anything."""
 
@@ -50,6 +53,7 @@ def test_undefined_operations_that_the_optimiser_can_see(device):
 
 
 @pytest.mark.parametrize("name", ["sin", "cos", "tan"])
+@without_tape
 def test_one_huge_angle_leaves_its_neighbours_alone(device, name):
     a = sample(128, "float32")
     a[[3, 40, 77, 110]] = 2**23, 1e30, np.inf, np.nan
@@ -57,6 +61,7 @@ def test_one_huge_angle_leaves_its_neighbours_alone(device, name):
     np.testing.assert_allclose(getattr(ha, name)(a).numpy(), want, rtol=4 * np.finfo("float32").eps)
 
 
+@without_tape
 def test_an_expression_nested_deeper_than_compilers_allow(device):
     def nested(x):
         return functools.reduce(lambda inner, _: -(inner + x), range(301), x)
@@ -66,7 +71,7 @@ def test_an_expression_nested_deeper_than_compilers_allow(device):
 
 
 @pytest.mark.exhaustive
-def test_no_private_array_grows_with_the_data():
+def test_no_private_array_grows_with_the_data(fused):
     """Kept whole, such a row or such columns would overflow a worker's stack."""
     a = sample((5, 2**21 + 3), "float32")
     x = ha.asarray(a)
@@ -76,12 +81,12 @@ def test_no_private_array_grows_with_the_data():
 
 
 @pytest.mark.parametrize("name", ["sin", "kernel", "float", "load_float32"])
-def test_an_op_may_have_the_name_of_a_builtin_or_a_keyword(name):
+def test_an_op_may_have_the_name_of_a_builtin_or_a_keyword(name, fused):
     a = sample(37, "float32")
     assert_same(ha.custom_op("x", "x + x", name=name)(a), a + a)
 
 
-def test_a_group_that_the_kernel_cannot_have_is_refused_before_any_launch():
+def test_a_group_that_the_kernel_cannot_have_is_refused_before_any_launch(fused):
     if ha.default_device().target.nvidia:
         pytest.skip("NVIDIA's limit for a kernel cannot be trusted")
     with pytest.raises(ha.DeviceError, match="groups of 16384"):

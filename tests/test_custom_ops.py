@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from conftest import without_tape
 from processes import on_x86_pocl, python
 from support import assert_close, assert_same, launches, sample
 
@@ -11,6 +12,7 @@ SMOOTHSTEP = "T t = clamp((x - low) / (high - low), (T)0, (T)1);\nreturn t * t *
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
+@without_tape
 def test_a_custom_op_fuses_and_is_memoized(device, dtype):
     a = sample((7, 9), dtype)
     x, misses = ha.asarray(a), []

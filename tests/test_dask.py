@@ -93,7 +93,7 @@ def test_sizeof_counts_the_bytes_that_are_held():
     assert dask.sizeof.sizeof(ha.broadcast_to(ha.asarray(X), (100, 24, 6))) == X.nbytes
 
 
-def test_a_chain_is_one_kernel_for_each_chunk_and_none_is_left_pending():
+def test_a_chain_is_one_kernel_for_each_chunk_and_none_is_left_pending(fused):
     x = chunked(X).to_backend("ha_ndarray").persist()
     with ha.profile() as profile:
         result = (np.exp(-x * x) / 2 + np.sin(x)).persist()

@@ -98,7 +98,7 @@ PLAIN_CALLS = """
 
 
 @pytest.mark.parametrize("call", PLAIN_CALLS.split())
-def test_a_draw_with_python_numbers_is_lazy_and_fuses(call):
+def test_a_draw_with_python_numbers_is_lazy_and_fuses(call, fused):
     with ha.profile() as profile:
         draw = eval(f"ha.random.default_rng(8).{call[:-1]}, size=100)")
     assert not profile.launches

@@ -17,7 +17,7 @@ def example(name):
     return runpy.run_path(str(ROOT / "examples" / f"{name}.py"))
 
 
-def test_option_pricing_is_one_kernel():
+def test_option_pricing_is_one_kernel(fused):
     error, kernels = example("option_pricing")["main"](20_001)
     assert error < 1e-12
     assert kernels == 1

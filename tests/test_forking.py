@@ -12,7 +12,7 @@ def test_use_after_fork_raises_and_names_spawn():
     script = """
 import os, signal, sys, numpy as np, ha_ndarray as ha
 x, double = ha.asarray(np.arange(3e6)), ha.jit(lambda a: a * 2)
-uses = [lambda: (x * 3).eval(), lambda: double(x), lambda: ha.asarray(np.arange(3e6)), x.numpy, ha.synchronize]
+uses = [lambda: (x * 3).eval(), lambda: double(np.ones(3)), lambda: ha.asarray(np.arange(3e6)), x.numpy, ha.synchronize]
 for use in uses * 2:
     use()
 busy = ha.sin(x).eval()

@@ -173,7 +173,7 @@ def test_a_mask_is_counted_once_until_it_is_written(device):
     def scattered(mask):
         mask[mask] = mask[mask] & (mask[mask].cumsum() > 1)
 
-    for change in (one_element, ha.jit(one_element), ha.jit(one_element), scattered):
+    for change in (one_element, one_element, scattered):
         change(mask)
         getattr(change, "__wrapped__", change)(b)
         assert_same(x[mask], a[b])

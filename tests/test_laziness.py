@@ -4,7 +4,7 @@ import threading
 
 import numpy as np
 import pytest
-from conftest import gpu_shaped_device
+from conftest import gpu_shaped_device, without_tape
 from support import assert_close, assert_same, launches, sample
 
 import ha_ndarray as ha
@@ -16,7 +16,7 @@ def new_programs(action):
     return ha.cache_info().misses - before
 
 
-def test_nothing_runs_until_it_is_asked_for():
+def test_nothing_runs_until_it_is_asked_for(fused):
     x = ha.asarray(sample(50))
     with ha.profile() as profile:
         y = ha.exp(-x * x) / 2
@@ -30,6 +30,7 @@ def test_nothing_runs_until_it_is_asked_for():
     assert not ha.explain(y).kernels
 
 
+@without_tape
 def test_profile_reports_kernels_and_transfers(device):
     with ha.profile() as profile:
         (ha.asarray(np.ones(1000, "float32")) * 2).numpy()
@@ -42,6 +43,7 @@ def test_profile_reports_kernels_and_transfers(device):
     assert "ha_multiply" in str(profile)
 
 
+@without_tape
 def test_shapes_offsets_and_scalars_never_recompile(device):
     a = sample(300_000, "float32")
     x = ha.asarray(a)
@@ -57,7 +59,7 @@ def test_shapes_offsets_and_scalars_never_recompile(device):
     assert ha.cache_info().hits >= hits + 4
 
 
-def test_several_results_share_a_kernel():
+def test_several_results_share_a_kernel(fused):
     a = sample(100)
     x = ha.asarray(a)
     shared = x * x
@@ -66,14 +68,14 @@ def test_several_results_share_a_kernel():
     assert_same(second, a * a - 1)
 
 
-def test_held_values_are_stored_on_the_way():
+def test_held_values_are_stored_on_the_way(fused):
     x = ha.asarray(sample(100))
     held = ha.exp(x)
     assert launches(held + 1) == 1
     assert launches(held) == 0
 
 
-def test_an_array_that_a_loop_reads_in_parts_is_computed_once():
+def test_an_array_that_a_loop_reads_in_parts_is_computed_once(fused):
     weights, x = ha.sin(ha.arange(1000.0)), ha.ones(1000).eval()
     for _ in range(3):
         x[1:] *= weights[1:]
@@ -90,7 +92,7 @@ def test_a_large_draw_that_is_used_twice_is_stored():
     assert (mean, greatest) == (pytest.approx(x.numpy().mean()), x.numpy().max())
 
 
-def test_updating_part_of_a_pending_array_takes_no_temporary():
+def test_updating_part_of_a_pending_array_takes_no_temporary(fused):
     x = ha.arange(1000.0).eval()
     y = 2 * x
     with ha.profile() as profile:
@@ -116,7 +118,7 @@ def test_costly_broadcast_operands_are_computed_once():
     assert_close(result, np.exp(a)[:, None] * np.exp(-a))
 
 
-def test_a_long_loop_is_cut_into_few_programs():
+def test_a_long_loop_is_cut_into_few_programs(fused):
     def iterate(a):
         for _ in range(5000):
             a = (a * 5 + 3) & 1023
@@ -126,7 +128,7 @@ def test_a_long_loop_is_cut_into_few_programs():
     assert new_programs(lambda: assert_same(iterate(ha.asarray(a)), iterate(a))) <= 4
 
 
-def test_coupled_loops_with_shared_values():
+def test_coupled_loops_with_shared_values(fused):
     def iterate(x, v):
         for _ in range(600):
             v = v - 0.01 * x * x * x
@@ -137,7 +139,7 @@ def test_coupled_loops_with_shared_values():
     assert new_programs(lambda: assert_same(iterate(ha.asarray(a), ha.zeros(10)), iterate(a, np.zeros(10)))) <= 8
 
 
-def test_chained_stencils_do_not_grow_exponentially():
+def test_chained_stencils_do_not_grow_exponentially(fused):
     def smooth(a):
         for _ in range(150):
             a = a[:-2] + a[1:-1] * 2 + a[2:]
@@ -148,7 +150,7 @@ def test_chained_stencils_do_not_grow_exponentially():
 
 
 def test_wide_expressions_respect_the_argument_limit():
-    device = gpu_shaped_device(argument_bytes=256)
+    device = gpu_shaped_device(argument_bytes=256, tape_elements=0)
     level = [ha.asarray(np.arange(6) * k, device=device)[::-1] for k in range(256)]
     while len(level) > 1:
         level = [left + right for left, right in zip(level[::2], level[1::2], strict=True)]
@@ -208,7 +210,7 @@ def test_the_pool_is_capped(monkeypatch):
         assert pool.idle_bytes <= pool.limit
 
 
-def test_threads_build_a_program_once_and_get_their_own_answers():
+def test_threads_build_a_program_once_and_get_their_own_answers(fused):
     a = np.arange(500, dtype=np.uint16)
     shared, barrier, results = ha.asarray(a) * 2, threading.Barrier(8), {}
 
@@ -260,7 +262,7 @@ def test_devices_do_not_mix_unasked():
 
 def test_a_device_without_float64_refuses_it(device_without_float64):
     x = ha.linspace(0, 1, 5, dtype="float32")
-    assert "double" not in ha.explain((x * 0.1).mean()).kernels[0]
+    assert "double" not in ha.explain((ha.tile(x, 10_000) * 0.1).mean()).kernels[-1]
     for needs_double in (lambda: ha.zeros(3), lambda: x * np.float64(2), lambda: ha.arange(3) / 2):
         with pytest.raises(TypeError, match="no float64"):
             needs_double()

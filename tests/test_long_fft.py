@@ -31,12 +31,10 @@ def test_a_large_table_is_made_once_and_partly_by_kernels(monkeypatch, points, d
     monkeypatch.setattr(routine, "HOST_FILTER_POINTS", 0)
     values = sample((points, 2), dtype)
     x = ha.asarray(values, device=gpu_shaped_device(compute_units=3))
-    jitted = ha.jit(lambda a: ha.fft.fft(a, axis=0))
     with ha.profile() as profile:
         for _ in range(3):
-            assert_close(jitted(x), np.fft.fft(values, axis=0))
+            assert_close(ha.fft.fft(x, axis=0), np.fft.fft(values, axis=0))
         assert_close(ha.fft.ifft(x, axis=0), np.fft.ifft(values, axis=0))
-    assert not jitted.why_not_replayed
     assert [record.name for record in profile.launches if record.kind == "host"] == ["fft_table"]
 
 

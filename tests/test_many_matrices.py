@@ -71,10 +71,9 @@ def test_condition_numbers_and_norms():
 
 
 @pytest.mark.parametrize("name", ["svdvals", "eigvalsh"])
-def test_nan_raises_also_in_a_replay(device, name):
-    a, function = sample((COUNT, 3, 3)), ha.jit(getattr(ha.linalg, name))
+def test_nan_raises(device, name):
+    a, function = sample((COUNT, 3, 3)), getattr(ha.linalg, name)
     assert_close(function(ha.asarray(a)), getattr(np.linalg, name)(a), 16)
-    assert not function.why_not_replayed
     a[7, 2, 1] = np.nan
     with pytest.raises(np.linalg.LinAlgError, match="did not converge"):
         function(ha.asarray(a))

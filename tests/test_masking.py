@@ -2,7 +2,8 @@
 
 import numpy as np
 import pytest
-from support import assert_same, sample
+from conftest import without_tape
+from support import assert_close, assert_same, sample
 
 import ha_ndarray as ha
 from ha_ndarray.engine import plan
@@ -19,15 +20,15 @@ m[m] = a[m] > 0
 k[m] = a[m] // (k[m] * m[m])
 a[m] = b.T.copy().T[m] + b[::-1][m]
 a.ravel()[m.ravel()] += b.ravel()[m.ravel()]
-a[m] = xp.full(int(m.sum()), 2.0)
 p[m] += q[m] * xp.asarray([1.0, 2, 3])
 p[m] = a[m][:, None]
 p[m] = q[m][:, ::-1] * a[m, None]
 a[m] = q[m][:, 1] - q[m][:, 2]
 p[m] = [1, 2, 3]
-p[m] = q[m] + b[m][:3]
-three = xp.eye(7, 9, 6, bool); p[three] = q[three] + a[three]
-p[np.asarray(m)] = [1, 2, 3]
+a[1:][m[1:]] += b[1:][m[1:]]
+a[b > 0] = xp.sqrt(b[b > 0])
+a[(b > 0) & (k < 9)] += b[(b > 0) & (k < 9)] * k[(b > 0) & (k < 9)]
+z[abs(z) < 4] = z[abs(z) < 4] ** 2 + 1j
 p[m[:, 0]] -= q[m[:, 0]] * b[0, :, None]
 z.imag[m] = z.real[m] + z.imag[m]
 """
@@ -42,8 +43,14 @@ a[m] = b[m] + xp.arange(int(m.sum()))
 a[m] = k[m].cumsum()
 a[m] = xp.roll(b[m], 1)
 p[m] = q[m].reshape(3, -1).T
-a[1:][m[1:]] += b[1:][m[1:]]
 p[:, m[0]] += q[:, m[0]]
+a[m] = xp.full(int(m.sum()), 2.0)
+p[m] = q[m] + b[m][:3]
+three = xp.eye(7, 9, 6, bool); p[three] = q[three] + a[three]
+p[np.asarray(m)] = [1, 2, 3]
+t = b[b > 0] * 2; b[...] = b[::-1].copy(); a[b > 0] = t
+t = b[m]; view = t[:, None]; view[0] = 7; a[m] = t
+t = b[m]; view = t[:, None]; t += 1; p[m] = view
 """
 
 
@@ -67,21 +74,35 @@ def test_masked_assignments(statement, device):
         arrays = run(ha, statement)
     for got, want in zip(arrays, run(np, statement), strict=True):
         assert_same(got, want)
-    assert scatters(profile) == (statement in WITH_SCATTER.splitlines())
+    if statement in WITHOUT_SCATTER.splitlines():
+        assert not scatters(profile)
+        assert not [record for record in profile.launches if record.name == "download"]
 
 
-@pytest.mark.parametrize(("step", "scattered"), [(2, False), (100, True)])
-def test_a_sparse_mask_of_a_large_array_computes_only_what_it_selects(step, scattered):
+@pytest.mark.parametrize(("step", "costly"), [(2, True), (10, True), (10, False)])
+def test_costly_work_on_few_of_many_elements_is_done_on_those_alone(step, costly):
     values = sample(2 * tuning.UNMASKED_ELEMENTS)
     chosen = np.arange(values.size) % step == 0
     x, mask = ha.asarray(values), ha.asarray(chosen)
     with ha.profile() as profile:
-        x[mask] *= 3
-    assert_same(x, np.where(chosen, values * 3, values))
-    assert scatters(profile) == scattered
+        for array, where in ((x, mask), (values, chosen)):
+            array[where] = np.sin(np.sin(np.sin(array[where]))) if costly else array[where] * 3
+    assert_close(x, values)
+    assert scatters(profile) == (costly and step > 2)
+    assert bool(profile.launches) == costly
 
 
-def test_a_custom_op_sees_only_the_selected_elements():
+def test_selections_that_are_kept_do_not_pin_their_arrays():
+    pool, kept = ha.default_device().pool, []
+    before = pool.used_bytes
+    for step in range(80):
+        frame = ha.asarray(np.arange(1e6))
+        kept.append(frame[frame < step])
+    assert pool.used_bytes - before < 300e6
+    assert [each.tolist() for each in kept] == [list(range(step)) for step in range(80)]
+
+
+def test_a_custom_op_sees_only_the_selected_elements(fused):
     quotient = ha.custom_op("a, b", "a / b", name="quotient")
     x, divisors = ha.asarray([6, 7, 8]), ha.asarray([2, 0, 4])
     mask = divisors != 0
@@ -104,6 +125,7 @@ def test_a_deep_expression():
     assert_same(deep(ha), deep(np))
 
 
+@without_tape
 def test_a_shrinking_mask_needs_no_new_plans(device):
     def countdown(xp, steps):
         x, total = xp.asarray(np.arange(1000.0)), xp.asarray(np.zeros(1000))

@@ -7,7 +7,7 @@ import weakref
 
 import numpy as np
 import pytest
-from conftest import reshaped_device
+from conftest import reshaped_device, without_tape
 from processes import on_linux, on_pocl, python
 from support import assert_close, assert_same, sample
 
@@ -142,6 +142,7 @@ def update_from_reductions(a, b):
 
 
 @pytest.mark.parametrize("change", [shift, write_under_a_reader, write_through_indices, update_from_reductions])
+@without_tape
 def test_a_failure_at_any_allocation_changes_nothing(device, change, monkeypatch):
     allocate, start, other = memory.Pool.allocate, sample((40, 30)), sample((40, 30), seed=1)
     want = start.copy()
@@ -177,7 +178,7 @@ def test_a_failure_at_any_allocation_changes_nothing(device, change, monkeypatch
 
 @pytest.mark.parametrize("call", ["enqueue_fill_buffer", "enqueue_nd_range_kernel"])
 def test_a_driver_that_runs_out_only_at_first_use(call, monkeypatch):
-    device = reshaped_device(host_memory=False)
+    device = reshaped_device(host_memory=False, tape_elements=0)
     x, real, refusals = ha.asarray(np.arange(100.0), device=device), getattr(cl, call), []
 
     def refusing(*arguments):

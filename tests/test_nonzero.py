@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from conftest import without_tape
 from support import assert_same, sample
 
 import ha_ndarray as ha
@@ -33,6 +34,7 @@ def test_few_elements(a):
     assert_same(ha.flatnonzero(a), np.flatnonzero(a))
 
 
+@without_tape
 def test_a_masked_read_brings_only_the_count_to_the_host(device):
     a = sample(5000, "float32")
     x = ha.asarray(a)

@@ -24,6 +24,7 @@ ALL_TEMPLATES = {path.relative_to(templates.FOLDER).as_posix()[:-3] for path in 
 INLINE_PTX = {"combine_warps", "library/nvidia", "library/tensor_cores", "routines/product/tensor_cores"}
 CPU_SHAPE = {"gpu_shape": False, "group_size": 1, "vector_bytes": 32, "compute_units": 3}
 CPU_ONLY = {"cpu_grid", "sweeps", "unrolled_loop", "library/x86"}
+CPU_ONLY |= {"tape/cpu_case", "tape/cpu_map", "tape/cpu_product", "tape/cpu_reduce"}
 CPU_ONLY |= {"routines/product/cpu", "routines/product/tiny", "routines/tally/tables"}
 
 
@@ -94,10 +95,17 @@ def test_every_family_on_a_weak_device(simulate, dtype):
     [
         ("sorts", ["routines/sort/tiny_rows", "barrier(CLK_LOCAL_MEM_FENCE);", ""], "data race"),
         ("sorts", ["routines/sort/tiny_rows", "keys[thread] = key;", "if (!live) return;"], "divergence"),
+        ("taped_maps", ["tape/kernel", "barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);", ""], "data race"),
         ("tallies", ["routines/tally/clear", "< p.size", "<= p.size"], "Invalid write"),
         ("sorts", ["routines/sort/tiny_rows", "keys[GROUP_SIZE]", "keys[8193]"], "local memory size"),
     ],
-    ids=["no barrier", "a barrier that some skip", "one element too far", "too much local memory"],
+    ids=[
+        "no barrier",
+        "a barrier that some skip",
+        "no barrier between rows",
+        "one element too far",
+        "too much local memory",
+    ],
 )
 @pytest.mark.exhaustive
 def test_a_planted_fault_is_found(simulate, case, edit, finding):

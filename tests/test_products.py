@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from conftest import gpu_shaped_device, reshaped_device, using
+from conftest import gpu_shaped_device, reshaped_device, using, without_tape
 from support import DTYPES, assert_close, assert_same, launches, sample
 
 import ha_ndarray as ha
@@ -126,6 +126,7 @@ def test_infinities_do_not_leak_into_their_neighbours(device):
         assert_close(ha.asarray(a)[:, :33] @ ha.asarray(b)[:33], a[:, :33] @ b[:33], 32)
 
 
+@without_tape
 def test_consumers_fuse_and_producers_are_stored(device):
     (a, b), bias = pair((70, 33), (33, 45)), sample(45, "float32")
     x, w, c = map(ha.asarray, (a, b, bias))
@@ -157,7 +158,7 @@ def test_float32_kernels_have_no_double(device_without_float64):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "complex128"])
-def test_blas_runs_only_on_host_memory(dtype):
+def test_blas_runs_only_on_host_memory(dtype, fused):
     a, b = pair((300, 600), (600, 130), dtype)
     x, y = ha.asarray(a), ha.asarray(b)
     for multiply in (lambda p, q: p @ q, lambda p, q: q.T @ p.T, lambda p, q: p @ q[:, 1], lambda p, q: p[:, 0] @ p):
@@ -319,7 +320,7 @@ def test_errors_name_the_shapes():
         ha.ones((2, 3)) @ ha.ones((4, 5))
 
 
-def test_mlp_example():
+def test_mlp_example(fused):
     error, kernels = runpy.run_path(str(Path(__file__).parent.parent / "examples" / "mlp_inference.py"))["main"](300)
     assert error < 1e-5
     assert kernels == 4

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from conftest import reshaped_device
+from conftest import reshaped_device, without_tape
 from support import DTYPES, assert_same, awkward, sample
 
 import ha_ndarray as ha
@@ -86,6 +86,7 @@ def test_in_place(device):
     assert_same(before.argsort(0), untouched.argsort(0, stable=True))
 
 
+@without_tape
 def test_an_order_is_lazy_and_needs_no_check(device):
     x = ha.asarray(sample(20, "float32"))
     with ha.profile() as profile:

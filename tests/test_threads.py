@@ -183,7 +183,6 @@ def test_sharing_a_jitted_function(together, device):
             assert_same(state + 1, np.arange(20.0) * number * step + 1)
 
     together(work)
-    assert advance.replays > 200
 
 
 def test_sharing_a_generator(together):

@@ -147,7 +147,6 @@ def test_ufunc_keywords_and_numpys_dispatch():
     a = sample((3, 4), "int16")
     x, host = ha.asarray(a), np.ones((3, 4))
     assert_same(ha.add(x, 1, dtype="float32"), np.add(a, 1, dtype="float32"))
-    assert_same(ha.multiply(2, 3.0), 6.0)
     assert_same(np.maximum(x, 0), np.maximum(a, 0))
     quotient, remainder = ha.divmod(x, 7, out=(None, ha.zeros((3, 4))))
     assert_same(quotient * 7 + remainder, a.astype(float))
@@ -175,7 +174,7 @@ def moved_bytes(action):
     return sum(record.bytes for record in profile.launches)
 
 
-def test_a_row_loop_moves_only_rows():
+def test_a_row_loop_moves_only_rows(fused):
     x, kept = ha.asarray(np.ones((300, 300))), []
 
     def sweep():

@@ -6,10 +6,11 @@ from typing import Any, cast
 
 import numpy as np
 
+from .. import dtypes
 from ..lowering.nodes import SCALAR_TYPES
 from ..lowering.remembering import Function
 
-_OPTION_TYPES = SCALAR_TYPES | {type(None), str, type, *(type(np.dtype(kind)) for kind in SCALAR_TYPES)}
+_OPTION_TYPES = SCALAR_TYPES | {type(None), str, type, *map(type, dtypes.ALL)}
 
 
 def numpys_for_scalars(function: Function) -> Function:

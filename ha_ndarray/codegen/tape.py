@@ -79,7 +79,7 @@ def _effect(instruction: Instruction) -> object:
 
 def _function(library: Library, instruction: Instruction) -> str:
     if instruction.action is Action.CAST:
-        return nodes.cast(library, *instruction.operands, instruction.result)
+        return nodes.cast(library, instruction.operands[0], instruction.result)
     return nodes.operation(library, instruction.op, instruction.operands, instruction.result)
 
 

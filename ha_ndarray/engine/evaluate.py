@@ -73,7 +73,7 @@ def _joins_their_program(obstacles: list[Node], count: int) -> bool:
     """A few small ops, such as the division of a mean, cost nothing in a program that has to run anyway."""
     if count <= tuning.FUSED_TAIL:
         for node in obstacles:
-            if node.form.kind is not Kind.CALL or not all([each.spec.small for each in node.inputs]):
+            if node.form.kind is not Kind.CALL or not all(each.spec.small for each in node.inputs):
                 return True
     return False
 

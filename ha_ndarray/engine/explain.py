@@ -19,7 +19,7 @@ _TAPE_KERNEL = "KERNEL ha_tape("
 
 
 class Explanation:
-    """Prints as the graph, the steps that it becomes, and the fused ones' source without the library functions it calls."""
+    """Prints as the graph, the steps that it becomes, and the source of fused ones without the library's functions."""
 
     def __init__(self, graph: list[str], steps: list[str], kernels: list[str]) -> None:
         self.graph = graph

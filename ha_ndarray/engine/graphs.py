@@ -34,16 +34,17 @@ class Graphs:
 
     def run(self, arrays: list[Cell]) -> Cell | None:
         """None if the function does more than to build a graph."""
-        nodes, key = [], [discovery.chosen()]
+        nodes: list[Node] = []
+        key: list[Any] = [discovery.chosen()]
         for array in arrays:
             owner = owner_of(array)
-            nodes.append(node := owner._node or node_of(owner))
-            key += node.spec, node.form.kind in _STORED, array._offset  # type: ignore[arg-type]
+            nodes.append(owner._node or node_of(owner))
+            key += nodes[-1].spec, nodes[-1].form.kind in _STORED, array._offset
         if (described := tuple(key)) not in self._known:
             if len(self._known) >= _MOST_GRAPHS:
                 return None
             self._known[described] = _graph_of(self._function, arrays, key[1::3], key[2::3])
-        graph, node = self._known[described], None
+        graph = self._known[described]
         return graph and _rebuilt(graph, nodes)
 
 

@@ -18,7 +18,7 @@ _GATHERING = rows.heading(instructions.MOVES[Action.GATHER], 3)
 
 
 class _Latest:
-    """One is enough, as code tends to index several arrays with a mask in a row. No write changes a node that is held."""
+    """One is enough, as code tends to use a mask several times in a row. No write changes a node that is held."""
 
     listed: tuple[Any, Any, int] = None, None, 0
 

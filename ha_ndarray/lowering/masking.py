@@ -1,8 +1,8 @@
 """What a mask selects, without counting it: `a[mask] = f(b[mask], ...)` becomes `where(mask, f(b, ...), a)`.
 
 That waits for nothing, fuses with what comes before and after it, and has a plan that does not depend on the count.
-A selection is an array whose frame is a `Selected`. Elementwise work on it is done on all the elements. Any other use
-counts the mask and gathers the results. Of a large array, it gathers the operands instead and follows a recipe on those.
+A selection is an array whose frame is a `Selected`. Elementwise work on it is done on all the elements. Any other
+use counts the mask and gathers the results. For a large array it gathers the operands, and follows a recipe on those.
 """
 
 import operator
@@ -46,7 +46,7 @@ class _Recipe:
             operands = [each.follow() if type(each) is _Recipe else each for each in self._operands]
             self._result = self._function(*operands)
             self._function = self._operands = None  # or the nodes that they have would count as held
-        return self._result  # type: ignore[return-value]
+        return self._result
 
 
 class Selected(StandIn):
@@ -92,8 +92,8 @@ class _SelectedView(Selected):
 
     def __init__(self, parent: Cell, key: tuple[Any, ...], whole: Any) -> None:
         self._parent, self._key = parent, key
-        frame: Any = parent._frame
-        self._parent_frame = frame
+        self._parent_frame: Any = parent._frame
+        frame = self._parent_frame
         super().__init__(whole, frame.mask, frame.recipe and _Recipe(operator.getitem, (frame.recipe, key)))
 
     def is_current(self) -> bool:
@@ -125,7 +125,7 @@ def _as_array(frame: Selected) -> Any:
 def _settle_the_oldest() -> None:
     with lock:
         references = _Unsettled.arrays
-        arrays = [references.popleft()() for _ in range(len(references))]
+        arrays: list[Any] = [references.popleft()() for _ in range(len(references))]
         arrays = [array for array in arrays if array is not None and type(array._frame) is Selected]
         if sum([array._frame.whole.nbytes for array in arrays]) > tuning.PINNED_BYTES // 2:
             while len(arrays) > _RECENT:

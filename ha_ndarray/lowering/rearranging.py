@@ -64,7 +64,8 @@ def _rolled_in_two(a: Node, shifts: Mapping[int, int]) -> Node:
     for axis, amount in shifts.items():
         cut = -amount % a.shape[axis]
         keys = [(*(slice(None),) * axis, part) for part in (slice(cut, None), slice(cut))]
-        a = concatenate([nodes.relaid(a, indexing.basic, key) for key in keys], axis)
+        parts = [nodes.relaid(a, indexing.basic, key) for key in keys]  # type: ignore[arg-type]
+        a = concatenate(parts, axis)
     return a
 
 

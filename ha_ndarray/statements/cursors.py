@@ -124,7 +124,7 @@ def _first_cursor(frame: Any) -> Cursor:
     return cursor
 
 
-def _as_integer(item: Any, array_type: type) -> int | None:
+def _as_integer(item: Any, array_type: Any) -> int | None:
     """Of NumPy's integers, and of our own unless what is known of them spares that wait."""
     if type(item) in _INTEGER_TYPES:
         return int(item)

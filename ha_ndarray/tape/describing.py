@@ -54,11 +54,10 @@ def lines_of(needed: list[Row], names: dict[int, str], numbers: Iterator[int]) -
                 names[each.address] = f"%{next(numbers)}"
                 yield f"{names[each.address]} = buffer"
             arguments.append(_value_of(each, dtype) if each.value else names[each.address] + _part_of(each))
-        name = names[result.address] = (
-            f"%{next(numbers)}" if _is_whole(result) or result.address not in names else names[result.address]
-        )
-        dtype_text = instruction.result if instruction else f"{8 * result.itemsize}-bit"
-        yield f"{name}{_part_of(result)}: {dtype_text}{list(result.shape)} = {_kind_of(what, inputs)}({', '.join(arguments)})"
+        if _is_whole(result) or result.address not in names:
+            names[result.address] = f"%{next(numbers)}"
+        spec = f"{instruction.result if instruction else f'{8 * result.itemsize}-bit'}{list(result.shape)}"
+        yield f"{names[result.address]}{_part_of(result)}: {spec} = {_kind_of(what, inputs)}({', '.join(arguments)})"
 
 
 def _kind_of(what: Instruction | Action, inputs: list[Operand]) -> str:
