@@ -18,7 +18,7 @@ from .engine.loans import Loan
 from .graph import Node
 from .lowering import dispatch, lending
 from .ndarray import Array
-from .nesting import containers_in, have_same_items, leaves_of, map_leaves
+from .nesting import containers_in, have_same_items, keys_of, leaves_of, map_leaves
 from .runtime import discovery
 
 Parameters = ParamSpec("Parameters")
@@ -28,7 +28,7 @@ _QUIET = frozenset({"ignore", "warn"})
 
 
 def _is_lendable(value: Any) -> bool:
-    if type(value) is not np.ndarray or not value.size or value.dtype not in dtypes.ALL:
+    if type(value) is not np.ndarray or value.dtype not in dtypes.ALL:
         return False
     return host.is_regular(value) and (discovery.find(None).target.has_float64 or not dtypes.needs_float64(value.dtype))
 
@@ -45,6 +45,10 @@ def _overlapping_groups(arrays: list[np.ndarray]) -> list[list[np.ndarray]]:
         groups[-1].append(array)
         reach = max(reach, high)
     return groups
+
+
+def _has_array(value: Any) -> bool:
+    return any(type(leaf) is Array for leaf in leaves_of((value,)))
 
 
 class _Result:
@@ -69,17 +73,21 @@ class _Call:
         self._ours: dict[int, Array] = {}  # by the id of NumPy's
         self._theirs: dict[int, Any] = {}  # the arguments and their containers, by the ids of what stands for them
         self._containers: list[tuple[Any, Any]] = []  # the copy of a list or a dict, and its first items
+        self._uncopied: list[Any] = []  # the lists and dicts that held no array
         self._nodes: dict[int, list[Node]] = {}  # under the results, by the id of their owner
 
     def inward(self, arguments: Any, arrays: list[np.ndarray]) -> Any:
-        for group in _overlapping_groups(arrays):
-            self._lend(group)
+        for group in _overlapping_groups([each for each in arrays if each.size]):
+            if all(map(_is_lendable, group)):
+                self._lend(group)
         copies: dict[int, Any] = {}
         given = map_leaves(arguments, lambda leaf: self._ours.get(id(leaf), leaf), copies)
         for original in containers_in((arguments[0], *arguments[1].values())):
             if (twin := copies.get(id(original), original)) is not original:
                 self._theirs[id(twin)] = original
                 self._containers.append((twin, twin.copy()))
+            else:
+                self._uncopied.append(original)
         return given
 
     def _lend(self, group: list[np.ndarray]) -> None:
@@ -97,15 +105,22 @@ class _Call:
         """NumPy's arrays for ours, in the one result and in the containers that the function changed."""
         changed = [twin for twin, first in self._containers if not have_same_items(twin, first)]
         originals = [self._theirs[id(twin)] for twin in changed]
-        marked = map_leaves(results + [twin.copy() for twin in changed], self._marked, dict(self._theirs))
+        gained = [(each, key) for each in self._uncopied for key in keys_of(each) if _has_array(each[key])]
+        marked = map_leaves(
+            [results[0], [twin.copy() for twin in changed], [each[key] for each, key in gained]],
+            self._marked,
+            dict(self._theirs),
+        )
         for each in (results, changed, self._containers):
             each.clear()  # or they would hold the results' memory
         evaluate_together([node for (node,) in self._nodes.values()])
         memories = {owner: transfer.hand_over(node) for owner, node in self._nodes.items()}
-        result, *contents = map_leaves(marked, lambda x: x.on(memories[x.owner]) if type(x) is _Result else x)
+        result, contents, items = map_leaves(marked, lambda x: x.on(memories[x.owner]) if type(x) is _Result else x)
         for original, content in zip(originals, contents, strict=True):
             original.clear()
             (original.update if type(original) is dict else original.extend)(content)
+        for (container, key), item in zip(gained, items, strict=True):
+            container[key] = item
         return result
 
     def _marked(self, leaf: Any) -> Any:
@@ -114,8 +129,8 @@ class _Call:
         if id(leaf) in self._theirs:
             return self._theirs[id(leaf)]
         window = window_of(leaf)
-        if loan := loans.by_owner.get(id(window.base)):
-            return lending.numpy_view(loan.memory, *window[1:])
+        if (memory := loans.memory_under(window.base)) is not None:
+            return lending.numpy_view(memory, *window[1:])
         self._nodes[id(window.base)] = [window.storage]
         return _Result(leaf)
 
@@ -147,7 +162,7 @@ class Jitted(Generic[Parameters, Returned]):
         call, results = _Call(), [None]
         try:
             with lock:
-                given = call.inward((arguments, keywords), list(filter(_is_lendable, hosts.values())))
+                given = call.inward((arguments, keywords), list(hosts.values()))
             try:
                 with dispatch.numpy_standing_in():
                     results[0] = self.__wrapped__(*given[0], **given[1])  # type: ignore[call-overload]

@@ -303,7 +303,7 @@ class Array(Cell):
         return (self.ravel() if flat else self)[index[0] if len(index) == 1 else index].item()
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
-        if not copy and (lent := lending.argument_under(self)) is not None:
+        if not copy and (lent := lending.shared_view(self)) is not None:
             return np.asarray(lent, dtype, copy=copy)
         if copy is False:
             raise ValueError("an Array's values reach NumPy only by a copy, so copy=False is impossible")
@@ -509,7 +509,10 @@ class Array(Cell):
     @property
     def real(self) -> "Array":
         """A view of the real part."""
-        return wrap(window_of(self)._replace(part=ops.real)) if self.dtype.kind == "c" else self
+        return self._part(ops.real) if self.dtype.kind == "c" else self
+
+    def _part(self, part: Op) -> "Array":
+        return function_for(part)(self) if is_scalar(self) else wrap(window_of(self)._replace(part=part))
 
     @real.setter
     def real(self, value: Any) -> None:
@@ -519,7 +522,7 @@ class Array(Cell):
     def imag(self) -> "Array":
         """A view of the imaginary part."""
         if self.dtype.kind == "c":
-            return wrap(window_of(self)._replace(part=ops.imag))
+            return self._part(ops.imag)
         return wrap(cells.new_window(elementwise.imag(read(self)))._replace(writeable=False))
 
     @imag.setter
@@ -531,7 +534,7 @@ class Array(Cell):
     def view(self, dtype: Any = None) -> "Array":
         """A view of the whole array; with `dtype`, of its bits as another real dtype of the same size."""
         if dtype is None or dtype is Array or np.dtype(dtype) == self.dtype:
-            return wrap(window_of(self))
+            return wrap(viewable(self))
         return wrap(views.reinterpreted(viewable(self), np.dtype(dtype)))
 
     @remembered

@@ -31,6 +31,10 @@ def containers_in(value: Any) -> Iterator[Any]:
     return (item for item in _within(value, set()) if type(item) in (list, dict))
 
 
+def keys_of(container: Any) -> list[Any]:
+    return list(container if type(container) is dict else range(len(container)))
+
+
 def have_same_items(first: Any, second: Any) -> bool:
     if len(first) != len(second) or (type(first) is dict and list(first) != list(second)):
         return False

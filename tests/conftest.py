@@ -8,6 +8,7 @@ import pytest
 
 import ha_ndarray as ha
 from ha_ndarray.engine import plan
+from ha_ndarray.runtime.device import opened
 
 os.environ["SCIPY_ARRAY_API"] = "1"  # SciPy reads it once, when it is first imported
 
@@ -133,5 +134,7 @@ def leaves_no_trace(request):
     before = _lasting_state()
     forget()
     yield
+    for each in opened:
+        each.tape.flush()  # or its rows would be launched, and counted, in a later test
     forget()
     assert _lasting_state() == before

@@ -167,10 +167,10 @@ import gc, pathlib
 from ha_ndarray.engine import plan
 from ha_ndarray.runtime import programs, work_folder
 builder.PROGRAMS_PER_BUILDER = 100
-x, used = ha.arange(3).eval(), set()
+x, used = ha.arange(50_000).eval(), set()
 for number in range(75):
     assert ha.custom_op("a", f"a + {number}")(x).tolist()[0] == number
-    assert ha.custom_op("a", f"a + {number}")(x[::-1]).tolist()[2] == number
+    assert ha.custom_op("a", f"a + {number}")(x[::-1]).tolist()[-1] == number
     used.update(builders())
 plan.plan_for.cache_clear()
 programs._programs.clear()

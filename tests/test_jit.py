@@ -88,7 +88,7 @@ def test_nested_arguments_and_results():
     def step(state, bounds, log, *, gain):
         total = state["x"] + state["rest"][0] * gain
         state["x"], state["new"] = total, [total.sum()]
-        log.append(1)
+        log.append(total.max())
         return {"clipped": Pair(total.clip(*bounds), "text"), "views": (total[1:], total), "state": state}
 
     rest, log = [np.arange(4.0)], []
@@ -100,7 +100,8 @@ def test_nested_arguments_and_results():
     assert result["state"] is state
     assert state["x"] is total
     assert state["rest"] is rest
-    assert (state["new"], type(state["new"][0]), log) == ([18], np.float64, [1])
+    assert (state["new"], log) == ([18], [9])
+    assert type(state["new"][0]) is type(log[0]) is np.float64
 
 
 @SIZES
@@ -157,6 +158,23 @@ def by_way_of_nditer(x):
     return (x.sum(0),)
 
 
+def through_numpy_to_a_result(x):
+    y, copied = x * 2, x.copy()
+    first = copied[0, 0]
+    np.asarray(y)[0] = np.asarray(x)[0] = 9
+    also = scipy.special.expit(x * 0, out=y[::-1])
+    also += 1
+    return y, copied[0] + first
+
+
+def with_a_mask_that_changes(x):
+    mask = x[:, :3] > 1
+    np.asarray(mask)
+    selected = x[:, :3][mask]
+    mask[:] = False
+    return (selected,)
+
+
 def with_what_we_lack(x):
     scipy.special.gammaln(x + 1, out=x)
     return np.packbits(x > 2), np.add.reduceat(x, [0]), x + 0
@@ -164,7 +182,16 @@ def with_what_we_lack(x):
 
 @with_tape
 @pytest.mark.parametrize(
-    "function", [through_reshapes, by_way_of_asarray, by_way_of_strides, by_way_of_nditer, with_what_we_lack]
+    "function",
+    [
+        through_reshapes,
+        by_way_of_asarray,
+        by_way_of_strides,
+        by_way_of_nditer,
+        through_numpy_to_a_result,
+        with_a_mask_that_changes,
+        with_what_we_lack,
+    ],
 )
 @pytest.mark.parametrize("view", [lambda a: a, lambda a: a[::-1], np.asfortranarray, lambda a: np.tile(a, 2)[:, ::2]])
 @pytest.mark.parametrize("columns", [3, 40_000])
@@ -201,12 +228,14 @@ def test_what_the_function_keeps_is_as_numpy_would_have_it(device, size):
 
     @ha.jit
     def keep(x):
-        kept.doubled, kept.view = x * 2, x[1:]
+        kept.doubled, kept.view, kept.copy = x * 2, x[1:], x.copy()
+        return kept.copy[0] + 1
 
     keep(a)
     a[:] = 7
     kept.view[0] = 9
     assert_same(kept.doubled, np.full(size, 2.0))
+    assert float(kept.copy[0]) == 1
     assert a[:3].tolist() == [7, 9, 7]
     assert kept.view[:2].tolist() == [9, 7]
 
@@ -239,6 +268,17 @@ def test_arrays_of_other_kinds_stay_numpys():
     got = ha.jit(lambda w, m, x: (np.char.upper(w), m.sum(), x + 1))(words, masked, np.ones(2))
     assert [np.asarray(each).tolist() for each in got] == [["A", "B"], 1, [2, 2]]
     assert type(got[2]) is np.ndarray
+
+
+def test_an_argument_stays_numpys_if_it_overlaps_one_that_must():
+    def update(records, field):
+        field += 1
+        records["b"] = records["a"]
+        records["a"] *= 10
+
+    records = np.zeros(3, [("a", float), ("b", float)])
+    ha.jit(update)(records, records["a"])
+    assert records.tolist() == [(10, 1)] * 3
 
 
 def test_a_captured_table_is_not_kept():

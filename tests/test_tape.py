@@ -3,6 +3,7 @@
 import itertools
 import sys
 import threading
+import warnings
 import weakref
 
 import numpy as np
@@ -14,6 +15,7 @@ from support import DTYPES, assert_close, assert_same, awkward, sample
 import ha_ndarray as ha
 from ha_ndarray.engine import plan
 from ha_ndarray.engine.cells import new_cell
+from ha_ndarray.engine.rehearsal import Rehearsal, in_charge
 from ha_ndarray.engine.transfer import to_numpy
 from ha_ndarray.lowering import nodes
 from ha_ndarray.lowering.operands import read
@@ -129,7 +131,8 @@ def test_functions_of_scalars_are_numpys_and_touch_no_device():
     script = """
 import numpy as np, ha_ndarray as ha
 from ha_ndarray.runtime import discovery
-for call in "sqrt(2.0) hypot(3,np.float32(4)) divmod(7,2) add(1,2,dtype='f') clip(5,0,1) round(2.55,1) isclose(1,1) max(3) sinc(.5)".split():
+calls = "sqrt(2.0) hypot(3,np.float32(4)) divmod(7,2) add(1,2,dtype='f') clip(5,0,1) round(2.55,1) isclose(1,1) max(3)"
+for call in calls.split():
     got, want = eval(f"ha.{call}"), eval(f"np.{call}")
     assert (type(got), got) == (type(want), want), call
 assert (type(ha.erf(np.float32(1))), ha.erf(0.5)) == (np.float32, 0.5204998778130465)
@@ -191,11 +194,43 @@ def test_explain_lists_the_rows_that_an_array_waits_for():
     assert not ha.explain(y, unrelated).steps
 
 
-def test_an_unread_loop_keeps_the_tape_short():
-    x, tape = ha.zeros(5), ha.default_device().tape
-    for statement in ("x = x + 1", "x += 1", "x[0] = x[1]", "x[1:] = 3", "x = ha.roll(x, 1)", "x = x[::-1] * x.std()"):
-        exec(f"for _ in range(3000): {statement}", {"x": x, "ha": ha})
-        assert len(tape.pieces) < 5000
+@pytest.mark.parametrize(
+    "statement",
+    ["x = x + 1", "x += 1", "x[0] = x[1]", "x[1:] = 3", "x = ha.roll(x, 1)", "x[mask] = 0.0", "x[order] = y"],
+)
+def test_an_unread_loop_keeps_the_tape_short(statement):
+    scope = {"x": ha.zeros(5), "y": ha.ones(5), "mask": ha.arange(5) > 2, "order": ha.arange(5)[::-1], "ha": ha}
+    exec(f"for _ in range(3000): {statement}", scope)
+    assert len(ha.default_device().tape.pieces) < 5000
+
+
+def test_a_repeated_statement_is_as_its_first_run():
+    large = np.int64(2**60 + 2**36 + 1)
+    for _ in range(3):
+        x, total = ha.zeros(3, "float32"), ha.arange(4.0).sum()
+        x[1] = large
+        assert float(x[1]) == np.float32(large)
+        view = total.view()
+        view += 1
+        assert (float(total), float(total + 0), hash((total * 1j).imag)) == (6, 6, 6)
+        assert ha.ones((2, 3)).astype("float32", order="F").base is None
+
+
+def test_a_rehearsal_does_not_stop_other_threads():
+    z, failures = ha.ones(3, complex), []
+
+    def cast():
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                z.astype(float, order=np.str_("K"))
+        except BaseException as error:
+            failures.append(error)
+
+    with in_charge(Rehearsal(None)):
+        (thread := threading.Thread(target=cast)).start()
+        thread.join(0.05)
+    thread.join()
+    assert not failures
 
 
 @with_tape

@@ -20,6 +20,7 @@ _SECONDS_PER_LIBRARY, _MOST_RUNS = 0.02, 40
 _SECONDS_FOR_ONE_RUN = 0.1  # a longer run varies too little to be worth repeating
 _PAUSE_SECONDS = 0.01
 _LARGEST_FOR_INTERFACES = 1000  # the interfaces differ only by a few microseconds of Python
+_SMALL_CALLS = 10  # before one wait
 
 
 class Case(NamedTuple):
@@ -57,7 +58,7 @@ def _operand_names(arguments):
 
 
 def bind(case, library, operands):
-    """A function that makes the call and waits for it. The arguments are made beforehand."""
+    """A function that makes the call, or several on small arrays, and waits. The arguments are made beforehand."""
     scope = {name: getattr(operands, name) for name in _operand_names(case.arguments)}
     arguments, options = eval(f"(lambda *a, **k: (a, k))({case.arguments})", scope)
     changed = arguments[0].copy() if case.name in calls.IN_PLACE else None
@@ -68,9 +69,18 @@ def bind(case, library, operands):
     else:
         function = calls.find(np if case.interface == "dispatch" else library.namespace, case.name)
     finish = library.finish
-    if changed is not None:
-        return lambda: (function(*arguments, **options), finish(changed))[1]
-    return lambda: finish(function(*arguments, **options))
+
+    def run():
+        for _ in range(calls_of(case)):
+            result = function(*arguments, **options)
+        return finish(result if changed is None else changed)
+
+    return run
+
+
+def calls_of(case):
+    """Programs seldom read each small result."""
+    return _SMALL_CALLS if case.size <= _LARGEST_FOR_INTERFACES else 1
 
 
 def _timed(run):
@@ -122,4 +132,5 @@ def measure(case, peer, ours, peer_operands, our_operands):
         for (shape, values), (other, wanted) in zip(got, expected, strict=False)
     )
     slow = peer.name == "numpy" and first > _SECONDS_FOR_ONE_RUN  # it has nothing to compile or warm up
-    return first if slow else _median_seconds(theirs), _median_seconds(mine), agrees
+    count = calls_of(case)
+    return (first if slow else _median_seconds(theirs)) / count, _median_seconds(mine) / count, agrees

@@ -3,7 +3,7 @@
 from ..graph import BUFFER
 from ..schedule import tuning
 from ..wiring import reference_count
-from . import storing, taping
+from . import facts, storing, taping
 from .cells import UNBOUND, Binding, Cell, node_of
 from .evaluate import evaluate, record_if_ready
 from .rehearsal import Rehearsal
@@ -17,6 +17,9 @@ def bind(*read: Cell, written: Cell | None = None, whole: bool = True) -> bool:
     cells = read if written is None else (*read, written)
     if Rehearsal.current:
         return False
+    tape = cells[0]._frame.device.tape
+    if len(tape.pieces) > tuning.TAPE_PIECES:
+        tape.make_room()
     for cell in read:
         if not cell._binding.address:
             break
@@ -28,7 +31,6 @@ def bind(*read: Cell, written: Cell | None = None, whole: bool = True) -> bool:
             return False
     if written is not None and not written._binding.write_address and not _claim(owner_of(written)):
         return False
-    tape = cells[0]._frame.device.tape
     tape.make_room(len(cells) + 1)
     for cell in cells:
         owner = owner_of(cell)
@@ -49,6 +51,8 @@ def _is_stored(cell: Cell, whole: bool) -> bool:
     owner = owner_of(cell)
     if not cell._frame.geometry or (owner._node and not taping.is_reachable(owner._node)):
         return False
+    if facts.borrowed and (loan := facts.borrowed.get(id(owner._node))) and loan.owner is not owner:
+        return False  # its address would outlast the loan
     if owner._node and owner._node.form.kind is not BUFFER:
         if owner._frame.element and owner._node.inputs:
             record_if_ready(owner._node, asked=True)

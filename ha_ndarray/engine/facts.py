@@ -1,7 +1,7 @@
 """What has been learnt about the values of nodes, which spares waiting for the device to learn it again."""
 
 import weakref
-from collections.abc import Callable
+from typing import Any
 
 from ..graph import Node
 from ..layout import Layout
@@ -10,8 +10,8 @@ ranges: "weakref.WeakKeyDictionary[Node, tuple[int, int]]" = weakref.WeakKeyDict
 # Where the latest mask is true, by the node that it is a view of, with its layout there. One is enough, as code tends
 # to index several arrays with it in a row.
 true_positions: "weakref.WeakKeyDictionary[Node, tuple[Layout, Node]]" = weakref.WeakKeyDictionary()
-# What has to happen before an array is written, by the id of its node.
-before_writing: dict[int, Callable[[], None]] = {}
+# The loan of each node that reads NumPy's memory in place, by the node's id.
+borrowed: "weakref.WeakValueDictionary[int, Any]" = weakref.WeakValueDictionary()
 
 
 def forget(node: Node) -> None:

@@ -34,14 +34,14 @@ class Loan:
         self.owner: Cell | None = new_cell(self._first[0], Cell._array_type)
         self._watched = weakref.ref(self.owner)
         if self._borrows:
-            facts.before_writing[id(self._first[0])] = self._stop_borrowing
+            facts.borrowed[id(self._first[0])] = self
         by_owner[id(self.owner)] = self
 
-    def _stop_borrowing(self) -> None:
+    def stop_borrowing(self) -> None:
         """Move the first node to a copy of the memory."""
         if self._borrows:
             node = self._first[0]
-            facts.before_writing.pop(id(node), None)
+            facts.borrowed.pop(id(node), None)
             copy = from_numpy(self.memory, node.dtype, node.device)
             copy.data.readers, node.data, self._borrows = node.data.readers, copy.data, False
             if (owner := self._watched()) is not None and owner._node is node:
@@ -59,14 +59,7 @@ class Loan:
         if self.is_shared or (owner := self._watched()) is None:
             return
         self.put_back()
-        spec = self._first[0].spec
-        if spec.device.target.host_memory:
-            block = spec.device.pool.share(self.memory)
-        else:
-            block = spec.device.pool.allocate(size_class(spec.nbytes))
-            block.mirror = _Mirror(self.memory, block.buffer, spec.device)
-        node_of(owner)
-        rebind(owner, Node(spec.shared, (), block, SHARED_WEIGHT))
+        _share(owner, self.memory)
         self.is_shared = True
         self._release()
 
@@ -81,12 +74,37 @@ class Loan:
     def _release(self) -> None:
         if self._borrows:
             if reference_count(self._first):
-                self._stop_borrowing()
-            facts.before_writing.pop(id(self._first[0]), None)
+                self.stop_borrowing()
+            facts.borrowed.pop(id(self._first[0]), None)
             self._first[0].device.queue.finish()
 
 
-by_owner: dict[int, Loan] = {}  # while the calls last
+by_owner: "weakref.WeakValueDictionary[int, Loan]" = weakref.WeakValueDictionary()  # while the calls last
+
+
+def memory_under(owner: Cell) -> np.ndarray | None:
+    """NumPy's array of the owner's elements, if it has lent them or shares them through `share`."""
+    if loan := by_owner.get(id(owner)):
+        return loan.memory
+    node = owner._node
+    return node.data.mirror.memory if node and node.form is node.spec.shared and node.data.mirror else None
+
+
+def share(owner: Cell) -> np.ndarray | None:
+    """From now on the owner's elements are NumPy's too. None if they are shared in another way already."""
+    if loan := by_owner.get(id(owner)):
+        loan.share()
+    elif node_of(owner).weight < SHARED_WEIGHT:
+        _share(owner, to_numpy(node_of(owner)))
+    return memory_under(owner)
+
+
+def _share(owner: Cell, memory: np.ndarray) -> None:
+    spec = node_of(owner).spec
+    pool = spec.device.pool
+    block = pool.share(memory) if spec.device.target.host_memory else pool.allocate(size_class(spec.nbytes))
+    block.mirror = _Mirror(memory, block.buffer, spec.device)
+    rebind(owner, Node(spec.shared, (), block, SHARED_WEIGHT))
 
 
 def _write_changes(memory: np.ndarray, before: np.ndarray, after: np.ndarray) -> None:
@@ -103,16 +121,17 @@ class _Mirror:
     """Keeps a buffer equal to NumPy's memory, around each piece of work on it, where a device cannot share that."""
 
     def __init__(self, memory: np.ndarray, buffer: object, device: Device) -> None:
-        self._memory, self._buffer, self._queue = memory, buffer, device.queue
+        self.memory, self._buffer, self._queue = memory, buffer, device.queue
         self._sent = memory
-        device.queue.mirrors.add(self)
+        if not device.target.host_memory:
+            device.queue.mirrors.add(self)
 
     def send(self) -> None:
-        self._sent = self._memory.copy()
+        self._sent = self.memory.copy()
         self._queue.write(self._buffer, self._sent)
 
     def receive(self) -> None:
-        if self._memory.flags.writeable:
+        if self.memory.flags.writeable:
             now = np.empty_like(self._sent)
             self._queue.read(self._buffer, now, 0)
-            _write_changes(self._memory, self._sent, now)
+            _write_changes(self.memory, self._sent, now)

@@ -73,7 +73,9 @@ def in_charge(rehearsal: Rehearsal | None) -> Iterator[None]:
 
 def refuse_if_rehearsing() -> None:
     if Rehearsal.current:
-        raise Refused
+        with lock:  # which another thread's rehearsal holds until it is over
+            if Rehearsal.current:
+                raise Refused
 
 
 def takes_rows() -> bool:

@@ -61,7 +61,9 @@ class Ring:
 
     def _take_census(self) -> None:
         """Make the free arrays active that were so last, and let go of those that have been in use for long."""
-        arrays, free, used = self._resting + self._active, [], []
+        arrays = self._resting + self._active
+        free: list[Any] = []
+        used: list[Any] = []
         self.cursor, self._active, self._resting = iter(()), [], []
         while arrays and len(free) < self._wanted:
             array = arrays.pop()

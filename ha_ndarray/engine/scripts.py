@@ -35,6 +35,7 @@ class Script:
         """`shifts` has the offset that each argument's stand-in had, if it is a view."""
         self.frames: list[Frame] = []  # of the new arrays
         self.ranges: list[tuple[int, tuple[int, int]]] = []  # that some of those are known to lie in
+        self.hidden: list[int] = []  # those of them that only views are of
         self.container: Any = None
         self.results: list[_Result] = []
         self._tape = tape
@@ -74,6 +75,8 @@ class Script:
                     self._tape.make_room()
             for at, known_range in self.ranges:
                 facts.ranges[node_of(sources[at])] = known_range
+            for at in self.hidden:
+                sources[at] = new_cell(node_of(sources[at]))
         results = []
         for source, frame, offset in self.results:
             array = sources[source]
@@ -116,6 +119,7 @@ def script_of(function: Callable[[list[Cell]], Any], arrays: list[Cell]) -> Scri
         return None
     script = Script(rehearsal.pieces, [node_of(owner).data.buffer for owner in owners], shifts, tape)
     script.frames, script.container, script.results = [owner._frame for owner in new], container, results
+    script.hidden = [at for at, owner in enumerate(new, len(arrays)) if type(owner) is Cell]
     script.ranges = [
         (at, known) for at, owner in enumerate(new, len(arrays)) if (known := facts.ranges.get(node_of(owner)))
     ]

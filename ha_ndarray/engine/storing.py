@@ -73,8 +73,8 @@ def store(window: Window, value: Node) -> None:
 
 
 def _before_writing(base: Cell) -> None:
-    if facts.before_writing and (action := facts.before_writing.get(id(base._node))):
-        action()
+    if facts.borrowed and (loan := facts.borrowed.get(id(base._node))):
+        loan.stop_borrowing()
 
 
 def _record_into(window: Window, value: Node) -> None:

@@ -69,23 +69,19 @@ def numpy_standing_in() -> Iterator[None]:
         _standing.calls -= 1
 
 
+def numpy_stands_in() -> bool:
+    return _standing.calls > 0
+
+
 def lacking(function: Callable[..., Any], array: Cell, arguments: Any, options: dict[str, Any]) -> Any:
     """What NumPy's dispatch gets for a function that we do not have."""
     if not _standing.calls:
         return NotImplemented
-    outs = options.get("out")
-    outs = [each for each in (outs if type(outs) is tuple else (outs,)) if isinstance(each, Cell)]
-    converted: dict[int, np.ndarray] = {}
-
-    def on_host(leaf: Any) -> Any:
-        return converted.setdefault(id(leaf), np.asarray(leaf)) if isinstance(leaf, Cell) else leaf
-
-    arguments, options = map_leaves((arguments, options), on_host)
-    with host.observed(function.__name__, "host", array._frame.device, sum(each.nbytes for each in converted.values())):
-        result = function(*arguments, **options)
-    for out in outs:
-        out[...] = converted[id(out)]
-    return result
+    arguments, options = map_leaves(
+        (arguments, options), lambda leaf: np.asarray(leaf) if isinstance(leaf, Cell) else leaf
+    )
+    with host.observed(function.__name__, "host", array._frame.device, array._frame.size * array._frame.dtype.itemsize):
+        return function(*arguments, **options)
 
 
 def refuse_name(module: str, name: str) -> NoReturn:

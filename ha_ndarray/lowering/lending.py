@@ -1,12 +1,13 @@
-"""NumPy's views of the memory that it has lent to a jitted call."""
+"""NumPy's views of the arrays in a jitted call."""
 
 import numpy as np
 
 from .. import ops
 from ..engine import host, loans
-from ..engine.cells import Cell, window_of
+from ..engine.cells import Cell, is_scalar, window_of
 from ..engine.evaluate import lock
 from ..layout import Layout
+from . import dispatch
 
 _DTYPE_OF_BITS = {op: dtype for dtype, op in ops.BITS_AS.items()}
 
@@ -21,13 +22,11 @@ def numpy_view(memory: np.ndarray, layout: Layout, writeable: bool, part: ops.Op
     return result
 
 
-def argument_under(array: Cell) -> np.ndarray | None:
-    """NumPy's own memory, if the array is on some that was lent. It is shared from now on, as either side may write."""
-    if not loans.by_owner:
+def shared_view(array: Cell) -> np.ndarray | None:
+    """Within a jitted call, NumPy's view of the array itself. They share from now on, as either side may write."""
+    if not dispatch.numpy_stands_in() or is_scalar(array):
         return None
     with lock:
-        owner, *window = window_of(array)
-        if not (loan := loans.by_owner.get(id(owner))):
-            return None
-        loan.share()
-        return numpy_view(loan.memory, *window)  # type: ignore[arg-type]
+        window = window_of(array)
+        memory = loans.share(window.base) if window.layout.size else None
+        return None if memory is None else numpy_view(memory, *window[1:])

@@ -90,7 +90,7 @@ class Selected(StandIn):
 class _SelectedView(Selected):
     """A view of a selection that keeps its first axis whole."""
 
-    def __init__(self, parent: Cell, key: tuple[Any, ...], whole: Any) -> None:
+    def __init__(self, parent: Any, key: tuple[Any, ...], whole: Any) -> None:
         self._parent, self._key = parent, key
         self._parent_frame: Any = parent._frame
         frame = self._parent_frame
@@ -98,11 +98,11 @@ class _SelectedView(Selected):
 
     def is_current(self) -> bool:
         """Once its parent has settled or changed, writes to that must show in this."""
-        return self._parent._frame is self._parent_frame and self._parent_frame.is_current()
+        return self._parent_frame.is_current() and self._parent._frame is self._parent_frame
 
     def value(self) -> Cell:
         cells.settle(self._parent)
-        return self._parent[self._key]  # type: ignore[index]
+        return self._parent[self._key]
 
 
 class _Unsettled:

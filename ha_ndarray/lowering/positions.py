@@ -1,13 +1,15 @@
 """Advanced indexing: from a key with integer and boolean arrays to the positions that it selects."""
 
+import math
 import operator
 from collections.abc import Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import dtypes, ops
-from ..engine import cells
+from ..engine import cells, host
 from ..engine.cells import Cell, Window
 from ..graph import Node
 from ..layout import Layout, Shape, collapsed, is_contiguous, permuted, span
@@ -16,6 +18,9 @@ from .compaction import true_positions
 from .nodes import cast, dual, dual_scalar
 from .operands import read, upload
 from .ranges import integer_range
+
+_TABLED_ELEMENTS = 1 << 18
+_HOST_POSITIONS = 2048
 
 
 class Selection(NamedTuple):
@@ -141,9 +146,31 @@ def _of_every_axis(array: Any, window: Window, dtype: dtypes.DType, device: Any)
     return Selection(positions, is_mask or array.size == 1)
 
 
+@cache
+def _own_positions() -> np.ndarray:
+    return np.arange(_TABLED_ELEMENTS, dtype=np.int32)
+
+
+def _select_on_host(window: Window, items: list[Any]) -> np.ndarray | None:
+    """For a few integer indices that NumPy has, it finds the positions in a table sooner than rows are recorded."""
+    layout, limit = window.layout, window.storage.device.target.tape_elements
+    arrays = list(filter(is_array, items))
+    if not layout.size or window.storage.size > _TABLED_ELEMENTS:
+        return None
+    if any(type(each) is Node or each.dtype.kind != "i" for each in arrays):
+        return None
+    few = layout.size <= _HOST_POSITIONS or len(arrays) == len(layout.shape)
+    shapes = {each.shape for each in arrays} - {()}
+    if not few or len(shapes) > 1 or not 0 < math.prod(*shapes or [()]) <= min(limit, _HOST_POSITIONS):
+        return None
+    return np.asarray(host.over(_own_positions(), dtypes.INT32, layout)[tuple(items)])
+
+
 def select(window: Window, items: list[Any]) -> Selection:
     storage = window.storage
     dtype, device = dtypes.position_dtype(storage.size), storage.device
+    if (on_host := _select_on_host(window, items)) is not None:
+        return Selection(upload(on_host, device), on_host.size == 1)
     if len(items) == 1 and _width(array := items[0]) == len(window.layout.shape) and array.size:
         return _of_every_axis(array, window, dtype, device)
     layout, arrays = keep_indexed_axes(window.layout, items)

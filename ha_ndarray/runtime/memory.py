@@ -37,7 +37,7 @@ class Block:
         self.buffer = buffer
         self.host = host
         self.readers: Any = None  # for the engine
-        self.mirror: Any = None  # one of `Queue.mirrors`, which lasts as long as this does
+        self.mirror: Any = None  # of the NumPy array that it stands for, which lasts as long as this does
 
     def leave_pool(self) -> None:
         """Other code now holds the buffer too, so it is never reused."""
@@ -46,7 +46,7 @@ class Block:
 
     def __del__(self) -> None:
         # Reuse is safe at once: the queue is in order, and the host waits for it before touching memory.
-        if pool := self.pool:
+        if pool := getattr(self, "pool", None):  # which it lacks if Ctrl-C came as it was made
             pool.release(self.size, self.buffer, self.host)
 
 

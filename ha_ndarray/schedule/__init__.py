@@ -1,1 +1,1 @@
-"""From a tape to kernel specs. Pure: it sees forms and wiring, never data or a device."""
+"""From a graph's wiring to kernel specs. Pure: it sees forms and wiring, never data or a device."""

@@ -1,4 +1,4 @@
-"""What a schedule consists of. Buffers and scalars are named by their position on the tape."""
+"""What a schedule consists of. Buffers and scalars are named by their position in the walk."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -231,7 +231,8 @@ def where(condition: Any, x: Any, y: Any, into: Any = None) -> Any:
     if mask is None or mask.device is not frame.device:
         return None
     mask = mask.successors.get(element) or in_dtype(mask, element)
-    arrays, operands = [condition], []
+    arrays = [condition]
+    operands: list[Any] = []
     for each in (x, y):
         if type(each) is kind:
             arrays.append(each)

@@ -85,15 +85,18 @@ def _can_copy(element: Element) -> bool:
     return element.copying is not None
 
 
-def setter(general: Callable[[Any, Any, Any], None]) -> Callable[[Any, Any, Any], None]:
-    def statement(array: Any, key: Any, value: Any) -> None:
+def setter(general: Callable[[Any, Any, Any], Any]) -> Callable[[Any, Any, Any], None]:
+    def statement(array: Any, key: Any, value: Any) -> Any:
         if type(value) is type(array) and value._owner is array and value._key is key:
             return None  # the last step of `a[key] += b` assigns a view to itself
         frame, offset = locate(array, key)
         if frame is None or not frame.writeable:
             return general(array, key, value)
         if not frame.element:
-            return writes.assign(window_at(array, frame, offset), value) if frame.ndim else general(array, key, value)
+            if not frame.ndim:
+                return general(array, key, value)
+            writes.assign(window_at(array, frame, offset), value)
+            return None
         if step := frame.element.copying:
             place = _place(frame.geometry, offset)
             if len(step.pieces) > TAPE_PIECES:
@@ -121,7 +124,7 @@ def setter(general: Callable[[Any, Any, Any], None]) -> Callable[[Any, Any, Any]
                     return step.record((COPYING, place, to, step.immediate, a, b"", b""))
         return again(array, key, value, frame.element)
 
-    def again(array: Any, key: Any, value: Any, element: Element) -> None:
+    def again(array: Any, key: Any, value: Any, element: Element) -> Any:
         kind = type(value)
         if kind is type(array):
             if not value._frame.result or value._frame.device is not element.device:
@@ -129,7 +132,7 @@ def setter(general: Callable[[Any, Any, Any], None]) -> Callable[[Any, Any, Any]
             if value._frame.dtype != element.dtype:
                 converted = cast(value, element.dtype) if _casts_quietly(value._frame.dtype, element) else None
                 return general(array, key, value) if converted is None else statement(array, key, converted)
-        elif kind not in nodes.SCALAR_TYPES or not _casts_quietly(np.dtype(kind), element):
+        elif kind not in nodes.SCALAR_TYPES or not _packs_exactly(kind, element):
             return general(array, key, value)
 
         def prepare() -> bool:
@@ -143,6 +146,11 @@ def setter(general: Callable[[Any, Any, Any], None]) -> Callable[[Any, Any, Any]
         return retried(statement, general, prepare, array, key, value)
 
     return statement
+
+
+def _packs_exactly(kind: type, element: Element) -> bool:
+    """NumPy rounds its own integers to single precision at once, and a packer by way of a double."""
+    return _casts_quietly(np.dtype(kind), element) and not (issubclass(kind, np.integer) and element.dtype.char in "fF")
 
 
 def _casts_quietly(source: Any, element: Element) -> bool:

@@ -22,7 +22,7 @@ def select(array: Any, mask: Any) -> Any:
     """None unless it is that simple."""
     if not _covers(mask, array) or (whole := copy(array)) is None:
         return None
-    return masking.select(whole, mask._node or private(read(mask)))
+    return masking.select(whole, private(mask._node or read(mask)))
 
 
 def assign(array: Any, mask: Any, value: Any) -> bool:

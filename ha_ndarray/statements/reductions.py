@@ -73,7 +73,7 @@ def _product_frames(a: Frame, b: Frame) -> Any:
     result = whole_frame(a.stored, a.shape[:-1] + b.shape[1:])
     if not result.element or not taped_routines.has_few_terms(result.size * b.shape[0], a.device):
         return False
-    return a.successor((b,), (result, frame_of(b.stored, b.shape[::-1], b.strides[::-1], True, None)))  # type: ignore[arg-type]
+    return a.successor((b,), (result, frame_of(b.stored, b.shape[::-1], b.strides[::-1], True, None)))
 
 
 def product(x: Any, y: Any) -> Any:
