@@ -506,13 +506,13 @@ class Array(Cell):
     def _matrix_transpose(self) -> "Array":
         return self._viewed(views.matrix_transpose)
 
+    def _part(self, part: Op) -> "Array":
+        return function_for(part)(self) if is_scalar(self) else wrap(window_of(self)._replace(part=part))
+
     @property
     def real(self) -> "Array":
         """A view of the real part."""
         return self._part(ops.real) if self.dtype.kind == "c" else self
-
-    def _part(self, part: Op) -> "Array":
-        return function_for(part)(self) if is_scalar(self) else wrap(window_of(self)._replace(part=part))
 
     @real.setter
     def real(self, value: Any) -> None:

@@ -162,8 +162,8 @@ def through_numpy_to_a_result(x):
     y, copied = x * 2, x.copy()
     first = copied[0, 0]
     np.asarray(y)[0] = np.asarray(x)[0] = 9
-    also = scipy.special.expit(x * 0, out=y[::-1])
-    also += 1
+    scipy.special.expit(x[0] * 0, out=y[1, ::-1])
+    y += 1
     return y, copied[0] + first
 
 

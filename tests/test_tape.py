@@ -168,6 +168,18 @@ def test_both_tiers_give_the_same_bits(dtype):
 
 
 @with_tape
+@pytest.mark.parametrize("dtype", ["int8", "uint16", "complex128"])
+def test_elements_move_before_the_kernel_has_their_arithmetic(own_device, dtype):
+    values = sample((5, 7), dtype)
+    x, order = ha.asarray(values), np.array([3, 0, 4])
+    x[1] = x[2, ::-1]
+    values[1] = values[2, ::-1]
+    assert_same(x.T.copy(), values.T)
+    assert_same(x[:, 1][ha.asarray(order)], values[order, 1])
+    assert own_device.tape.signature.parts is Part.COMMON
+
+
+@with_tape
 def test_a_result_has_the_same_bits_at_every_call(device):
     """The first call builds a graph, and later ones follow a script."""
     m, v = ha.asarray(sample((70, 90), "float32")), ha.asarray(sample(90, "float32"))

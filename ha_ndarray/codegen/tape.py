@@ -11,7 +11,7 @@ from .. import ops
 from ..dtypes import INT64, UINT64
 from ..schedule.ir import Accumulator, TapeKernel
 from ..tape import instructions, rows
-from ..tape.instructions import Action, Instruction, Part
+from ..tape.instructions import Action, Instruction
 from . import nodes, program
 from .accumulators import Accumulation
 from .library import Library
@@ -42,7 +42,6 @@ def render(kernel: TapeKernel, chosen: Iterable[Instruction] | None = None) -> s
         functions="".join(functions),
         cases="\n".join(map_cases),
         staged_elements=rows.STAGED_ELEMENTS,
-        wide=int(Part.COMPLEX in kernel.parts),
     )
     text = fill("tape/kernel", name=kernel.name, steps="\n".join(steps), cases="\n".join(cases))
     text = "\n".join([_preamble(kernel), fill("tape/positions"), library.expand(mapping, UINT64), text])
@@ -65,8 +64,8 @@ def _preamble(kernel: TapeKernel) -> str:
         host_addresses=int(kernel.host_addresses),
         moves=", ".join(action.name for action in instructions.MOVES),
         buffers=", ".join(f"memory buffer{number}" for number in numbers),
-        buffer_names=", ".join(f"buffer{number}" for number in numbers),
-        buffer_cases="\n".join(f"case {number}: buffer = buffer{number}; break;" for number in numbers),
+        buffer_count=1 + rows.BOUND_BUFFERS,
+        listing=" ".join(f"table[{number}] = buffer{number};" for number in numbers),
         buffer_shift=rows.BUFFER_SHIFT,
     )
 

@@ -11,13 +11,12 @@ from .. import codegen
 from ..layout import power_of_two_above
 from ..schedule import tuning
 from ..schedule.ir import TapeKernel
-from ..tape import instructions, rows
-from ..tape.instructions import Action, Instruction, Part
+from ..tape import rows
+from ..tape.instructions import Instruction, Part
 from . import profiling, programs
 from .arena import Arena, Slot
 from .memory import Block
 
-_END = rows.heading(instructions.MOVES[Action.END], 0)
 _LEAST_ROW_BYTES = 256 << 10
 _RECENT_PIECES = 32 * rows.PIECES
 _SECONDS_PER_PIECE = 30e-9  # a guess, which only decides how to wait
@@ -120,7 +119,7 @@ class Tape:
         data = b"".join(pieces)
         if len(pieces) != count:  # another thread recorded a row meanwhile
             data = b"".join(pieces[:count])
-        nbytes = len(data) + len(_END)
+        nbytes = len(data) + len(rows.END)
         kernel = self._kernel if self._kernel and nbytes <= self._rows.size else self._prepare(nbytes)
         if self._bound or self._bound_before:
             self._bind(kernel)
@@ -130,15 +129,15 @@ class Tape:
         before = queue.latest_launch[0]
         try:
             if inline or (direct and queue.is_idle()):
-                self._memory[: len(data)], self._memory[len(data) : nbytes] = data, _END
+                self._memory[: len(data)], self._memory[len(data) : nbytes] = data, rows.END
                 if inline:
                     queue.launch_inline(kernel, self._items, self._items)
                 else:
                     queue.launch(kernel, self._items, self._items, count * _SECONDS_PER_PIECE, short=False)
             elif profiling.active:
-                self._launch_observed(kernel, data + _END, count)
+                self._launch_observed(kernel, data + rows.END, count)
             else:
-                queue.launch_with_data(kernel, self._items, count * _SECONDS_PER_PIECE, self._rows.buffer, data + _END)
+                queue.launch_with_data(kernel, self._items, count * _SECONDS_PER_PIECE, self._rows.buffer, data + rows.END)
             if keeps:
                 self._launched_last = pieces[max(0, count - _RECENT_PIECES) : count]
             del pieces[:count]

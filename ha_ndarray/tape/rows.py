@@ -41,6 +41,10 @@ def heading(code: int, operands: int, extra_bytes: int = 0) -> bytes:
     return _HEADING.pack(code, operands, _HEADING.size + operands * _OPERAND_BYTES + extra_bytes)
 
 
+# As long as any row, which is what a GPU fetches ahead.
+END = heading(MOVES[Action.END], MOST_OPERANDS) + bytes(MOST_OPERANDS * _OPERAND_BYTES)
+
+
 def geometry(itemsize: int, shape: Shape, strides: Shape, immediate: bool = False) -> bytes:
     """Axes of one element get no stride, so that they broadcast. It is flat if one stride, the step, visits all."""
     extents, kept = [1] * RANK, [0] * RANK

@@ -14,7 +14,7 @@ INLINE $bits load_bits(memory from, int itemsize, int4 at) {
     else if (itemsize == 4) EACH_LANE(LOAD_4)
     else if (itemsize == 1) EACH_LANE(LOAD_1)
     else if (itemsize == 2) EACH_LANE(LOAD_2)
-    else if ($wide) EACH_LANE(LOAD_16)
+    else EACH_LANE(LOAD_16)
     return v;
 }
 
@@ -28,7 +28,7 @@ INLINE void store_bits(memory to, int itemsize, int4 at, int4 live, $bits v) {
     else if (itemsize == 4) EACH_LANE(STORE_4)
     else if (itemsize == 1) EACH_LANE(STORE_1)
     else if (itemsize == 2) EACH_LANE(STORE_2)
-    else if ($wide) EACH_LANE(STORE_16)
+    else EACH_LANE(STORE_16)
 }
 
 typedef struct { int4 along[RANK]; } coordinates;

@@ -13,40 +13,58 @@ INLINE bool run_step(STEP_PARAMETERS) {
     }
 }
 
-INLINE row_p next_row(row_p row) { return (row_p)((__global const char *)row + row->bytes); }
-
 #if GPU_SHAPE
 #if defined(POCL_DEVICE_ADDRESS_BITS)  // which would compile it three times over
 STEP
 #else
 INLINE bool
 #endif
-run_pass(row_p row, int thread, int pass, __local ulong2 *partials, BUFFERS) {
-    const pointers at = locate_all(row, BUFFER_NAMES);
+run_pass(row_p row, memory recorded, buffer_table buffers, int thread, int pass, __local ulong2 *partials) {
+    const pointers at = locate_all(row, recorded, buffers);
     return run_step(STEP_ARGUMENTS);
 }
 
-KERNEL $name(row_p row, BUFFERS) {
+#define ROW_WORDS (int)(sizeof(row_t) / sizeof(ulong))
+
+// The last threads do it, which a short row leaves idle.
+INLINE void fetch_row(__local row_t *to, memory recorded, int thread) {
+    for (int word = GROUP_SIZE - 1 - thread; word < ROW_WORDS; word += GROUP_SIZE) {
+        ((__local ulong *)to)[word] = ((__global const ulong *)recorded)[word];
+    }
+}
+
+KERNEL $name(memory recorded, BUFFERS) {
     __local ulong2 partials[GROUP_SIZE];
-    int pass = 0;
+    __local row_t fetched[2];  // the row that runs and the next, by turns
+    memory __local buffers[BUFFER_COUNT];
+    const int thread = get_local_id(0);
+    if (thread == 0) { LIST_BUFFERS(buffers) }
+    fetch_row(&fetched[0], recorded, thread);
+    barrier(CLK_LOCAL_MEM_FENCE);
+    int pass = 0, turn = 0;
     do {
-        const bool more = run_pass(row, get_local_id(0), pass, partials, BUFFER_NAMES);
+        const memory next = recorded + fetched[turn].bytes;
+        fetch_row(&fetched[1 - turn], next, thread);
+        const bool more = run_pass(&fetched[turn], recorded, buffers, thread, pass, partials);
         barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
         pass = more ? pass + 1 : 0;
-        row = more ? row : next_row(row);
-    } while (row->code != END);
+        turn = more ? turn : 1 - turn;
+        recorded = more ? recorded : next;
+    } while (fetched[turn].code != END);
 }
 #else
-OUTLINED run_rows(row_p row, BUFFERS) {
-    const memory staging = arena;
-    for (; row->code != END; row = next_row(row)) {
-        const pointers at = locate_all(row, BUFFER_NAMES);
+OUTLINED run_rows(memory recorded, buffer_table buffers) {
+    const memory staging = buffers[0];
+    for (row_p row; (row = (row_p)recorded)->code != END; recorded += row->bytes) {
+        const pointers at = locate_all(row, recorded, buffers);
         run_step(STEP_ARGUMENTS);
     }
 }
 
-KERNEL $name(row_p row, BUFFERS) {
+KERNEL $name(memory recorded, BUFFERS) {
     MAP_CONSTANTS;
-    run_rows(row, BUFFER_NAMES);
+    memory buffers[BUFFER_COUNT];
+    LIST_BUFFERS(buffers)
+    run_rows(recorded, buffers);
 }
 #endif

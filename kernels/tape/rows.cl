@@ -17,8 +17,14 @@ typedef struct {
 // The result is the first operand. A row ends after those that it has.
 typedef struct { short code, operands; int bytes; operand operand[4]; } row_t;
 
-typedef __global const operand *operand_p;
-typedef __global const row_t *row_p;
+// A GPU reads a row's heading and operands from a copy in local memory, as each look at the tape is a cache miss.
+#if GPU_SHAPE
+#define ROW_SPACE __local
+#else
+#define ROW_SPACE __global
+#endif
+typedef ROW_SPACE const operand *operand_p;
+typedef ROW_SPACE const row_t *row_p;
 typedef __global char *memory;
 
 // The first element of each operand.
@@ -26,30 +32,35 @@ typedef struct { memory to, a, b, c; } pointers;
 
 #if HOST_ADDRESSES
 #define BUFFERS memory arena
-#define BUFFER_NAMES arena
+#define BUFFER_COUNT 1
+#define LIST_BUFFERS(table) table[0] = arena;
 #else
 #define BUFFERS memory arena, $buffers
-#define BUFFER_NAMES arena, $buffer_names
+#define BUFFER_COUNT $buffer_count
+#define LIST_BUFFERS(table) table[0] = arena; $listing
+#endif
+#if GPU_SHAPE
+typedef memory __local const *buffer_table;
+#else
+typedef memory const *buffer_table;
 #endif
 
-INLINE memory locate(operand_p x, BUFFERS) {
-    if (x->immediate) return (memory)&x->offset;
+// `recorded` is where the row is on the tape.
+INLINE memory locate(row_p row, int number, memory recorded, buffer_table buffers) {
+    operand_p x = &row->operand[number];
+    if (x->immediate) return (memory)&((__global row_t *)recorded)->operand[number].offset;
     const ulong address = x->address;
 #if HOST_ADDRESSES
     return (memory)(size_t)(address + x->offset * x->itemsize);
 #else
-    memory buffer = arena;
-    switch (address >> $buffer_shift) {
-        $buffer_cases
-    }
-    return buffer + ((long)(address & ((1UL << $buffer_shift) - 1)) + x->offset * x->itemsize);
+    return buffers[address >> $buffer_shift] + ((long)(address & ((1UL << $buffer_shift) - 1)) + x->offset * x->itemsize);
 #endif
 }
 
-INLINE pointers locate_all(row_p row, BUFFERS) {
-    pointers at = {locate(&row->operand[0], BUFFER_NAMES), locate(&row->operand[1], BUFFER_NAMES), arena, arena};
-    if (row->operands > 2) at.b = locate(&row->operand[2], BUFFER_NAMES);
-    if (row->operands > 3) at.c = locate(&row->operand[3], BUFFER_NAMES);
+INLINE pointers locate_all(row_p row, memory recorded, buffer_table buffers) {
+    pointers at = {locate(row, 0, recorded, buffers), locate(row, 1, recorded, buffers), recorded, recorded};
+    if (row->operands > 2) at.b = locate(row, 2, recorded, buffers);
+    if (row->operands > 3) at.c = locate(row, 3, recorded, buffers);
     return at;
 }
 
