@@ -2,13 +2,14 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from .. import ops
-from ..dtypes import INT64, UINT64
+from ..dtypes import INT64, UINT64, DType
 from ..schedule.ir import Accumulator, TapeKernel
 from ..tape import instructions, rows
 from ..tape.instructions import Action, Instruction
@@ -20,31 +21,15 @@ from .templates import FOLDER, fill
 
 def render(kernel: TapeKernel, chosen: Iterable[Instruction] | None = None) -> str:
     """With all the instructions of its parts, unless some are `chosen`."""
-    shape = "gpu" if kernel.gpu_shape else "cpu"
     library = Library(4 if kernel.gpu_shape else 16, kernel.gpu_shape, kernel.nvidia)
     maps: dict[object, list[Instruction]] = defaultdict(list)
-    steps, cases = [], []
+    folds: list[Instruction] = []
     for each in instructions.within(kernel.parts, kernel.has_float64) if chosen is None else chosen:
-        if each.action in (Action.MAP, Action.CAST):
-            maps[_effect(each)].append(each)
-        else:
-            name = f"run_{each.action.value}_{each.op.name}_{each.result}"
-            steps.append(_fold(library, each, name, shape))
-            cases.append(f"case {each.code}: return {name}(STEP_ARGUMENTS);")
-    case_of = _gpu_case if kernel.gpu_shape else _cpu_case
-    functions, map_cases = [], []
-    for alike in maps.values():
-        function, statement = case_of(library, alike[0])
-        functions.append(function)
-        map_cases.append(" ".join([*(f"case {each.code}:" for each in alike), statement, "break;"]))
-    mapping = fill(
-        f"tape/{shape}_map",
-        functions="".join(functions),
-        cases="\n".join(map_cases),
-        staged_elements=rows.STAGED_ELEMENTS,
-    )
-    text = fill("tape/kernel", name=kernel.name, steps="\n".join(steps), cases="\n".join(cases))
-    text = "\n".join([_preamble(kernel), fill("tape/positions"), library.expand(mapping, UINT64), text])
+        (maps[_effect(each)] if each.action in (Action.MAP, Action.CAST) else folds).append(each)
+    map_text, fold_text = (_gpu_maps, _gpu_folds) if kernel.gpu_shape else (_cpu_maps, _cpu_folds)
+    steps, cases = fold_text(library, folds)
+    pieces = _preamble(kernel), fill("tape/positions"), map_text(library, list(maps.values())), steps
+    text = "\n".join([*pieces, fill("tape/kernel", name=kernel.name, cases="\n".join(cases))])
     return program.assemble(library, text, kernel.gpu_shape, kernel.group_size, INT64, (), ("unused",))
 
 
@@ -82,49 +67,98 @@ def _function(library: Library, instruction: Instruction) -> str:
     return nodes.operation(library, instruction.op, instruction.operands, instruction.result)
 
 
-def _cpu_case(library: Library, instruction: Instruction) -> tuple[str, str]:
-    function, result = _function(library, instruction), instruction.result
-    loads = [
-        f"$load_values<{dtype}>((__global const $M<{dtype}> *)k.at[{at}] + (i & k.mask[{at}]), count)"
-        for at, dtype in enumerate(instruction.operands, 1)
-    ]
+def _labels(alike: Iterable[Instruction]) -> str:
+    return " ".join(f"case {each.code}:" for each in alike)
+
+
+def _cpu_maps(library: Library, groups: list[list[Instruction]]) -> str:
+    functions, cases = [], []
+    for alike in groups:
+        function, result = _function(library, alike[0]), alike[0].result
+        loads = [
+            f"$load_values<{dtype}>((__global const $M<{dtype}> *)k.at[{at}] + (i & k.mask[{at}]), count)"
+            for at, dtype in enumerate(alike[0].operands, 1)
+        ]
+        text = fill(
+            "tape/cpu_case",
+            name=f"run_{function}",
+            function=function,
+            loads=", ".join(loads),
+            operands=1 + len(loads),
+            store=f"$store_values<{result}>",
+            stored=f"$M<{result}>",
+        )
+        functions.append(text)
+        cases.append(f"{_labels(alike)} run_{function}(k); break;")
     text = fill(
-        "tape/cpu_case",
-        name=f"run_{function}",
-        function=function,
-        loads=", ".join(loads),
-        operands=1 + len(loads),
-        store=f"$store_values<{result}>",
-        stored=f"$M<{result}>",
+        "tape/cpu_map", functions="".join(functions), cases="\n".join(cases), staged_elements=rows.STAGED_ELEMENTS
     )
-    return text, f"run_{function}(k);"
+    return library.expand(text, UINT64)
 
 
-def _gpu_case(library: Library, instruction: Instruction) -> tuple[str, str]:
-    operands = ", ".join(
-        f"$from_bits<{dtype}>({name})" for name, dtype in zip("abc", instruction.operands, strict=False)
+def _on_words(function: str, operands: Sequence[DType], result: DType, lane: str = "") -> str:
+    arguments = ", ".join(f"$from_words<{dtype}>({name}{lane})" for name, dtype in zip("abc", operands, strict=False))
+    return f"$to_words<{result}>({function}({arguments}))"
+
+
+def _gpu_maps(library: Library, groups: list[list[Instruction]]) -> str:
+    cases, wide_cases, wide = [], [], []
+    for alike in groups:
+        action, op, operands, result, _ = alike[0]
+        call = partial(_on_words, _function(library, alike[0]), operands, result)
+        cases.append(f"{_labels(alike)} return {call()};")
+        if action is Action.MAP and operands[0].kind == "f" and op.cost <= ops.divide.cost:
+            wide_cases.append(f"{_labels(alike)} EACH_LANE a[l] = {call('[l]')}; break;")
+            wide += alike
+    text = fill("tape/gpu_map", cases="\n".join(cases), wide_cases="\n".join(wide_cases), wide_labels=_labels(wide))
+    return library.expand(text, UINT64)
+
+
+def _name_of_fold(instruction: Instruction) -> str:
+    return f"run_{instruction.action.value}_{instruction.op.name}_{instruction.result}"
+
+
+def _cpu_folds(library: Library, folds: list[Instruction]) -> tuple[str, list[str]]:
+    """The functions for reductions, scans and products, and the kernel's cases that call them."""
+    functions = [_fold(library, each, f"tape/cpu_{each.action.value}") for each in folds]
+    return "\n".join(functions), [f"case {each.code}: return {_name_of_fold(each)}(STEP_ARGUMENTS);" for each in folds]
+
+
+def _gpu_folds(library: Library, folds: list[Instruction]) -> tuple[str, list[str]]:
+    joins: dict[str, list[Instruction]] = defaultdict(list)
+    for each in folds:
+        pair = each.result, each.result
+        joins[_on_words(nodes.operation(library, each.op.combine, pair, each.result), pair, each.result)].append(each)
+    scans = [each for each in folds if each.action is Action.SCAN]
+    reductions = [each for each in folds if each.action is not Action.SCAN]
+    sums = [each for each in reductions if each.op is ops.SUM and each.result.kind in "fc"]
+    text = fill(
+        "tape/gpu_folds",
+        functions="\n".join(_fold(library, each, "tape/gpu_sum") for each in sums),
+        joins="\n".join(f"{_labels(alike)} return {call};" for call, alike in joins.items()),
+        sums="\n".join(
+            f"case {each.code}: return {_name_of_fold(each)}(first, second, member, threads, length);" for each in sums
+        ),
     )
-    return "", f"a = $to_bits<{instruction.result}>({_function(library, instruction)}({operands}));"
+    steps = {"run_scan": scans, "run_reduce": reductions}
+    cases = [f"{_labels(alike)} return {step}(STEP_ARGUMENTS);" for step, alike in steps.items() if alike]
+    return library.expand(text, UINT64), cases
 
 
-def _fold(library: Library, instruction: Instruction, name: str, shape: str) -> str:
-    """A reduction, a scan or a product."""
+def _fold(library: Library, instruction: Instruction, template: str) -> str:
     dtype, reduction = instruction.result, instruction.op
     accumulation = Accumulation(library, Accumulator("total", reduction, (("term", dtype),), True), has_lanes=False)
-    is_product = instruction.action is Action.PRODUCT
-    template = "cpu_product" if is_product and shape == "cpu" else f"{shape}_reduce"
-    combine = nodes.operation(library, reduction.combine, (dtype, dtype), dtype)
     text = fill(
-        "tape/scan" if instruction.action is Action.SCAN else f"tape/{template}",
-        name=name,
+        template,
+        name=_name_of_fold(instruction),
         states="\n".join(f"{type_} {state} = {first};" for type_, state, first in accumulation.states()),
         step=accumulation.step(),
         finish=accumulation.finish(),
         identity=f"${reduction.identity}",
-        combine=combine,
+        combine=nodes.operation(library, reduction.combine, (dtype, dtype), dtype),
         over_lanes=accumulation.lane_combiner(reduction.combine, dtype),
         multiply=nodes.operation(library, ops.multiply, (dtype, dtype), dtype),
-        is_product=int(is_product),
+        is_product=int(instruction.action is Action.PRODUCT),
         staging_bytes=rows.STAGING_BYTES,
     )
     return library.expand(text, dtype)

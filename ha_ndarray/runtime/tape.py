@@ -137,7 +137,9 @@ class Tape:
             elif profiling.active:
                 self._launch_observed(kernel, data + rows.END, count)
             else:
-                queue.launch_with_data(kernel, self._items, count * _SECONDS_PER_PIECE, self._rows.buffer, data + rows.END)
+                queue.launch_with_data(
+                    kernel, self._items, count * _SECONDS_PER_PIECE, self._rows.buffer, data + rows.END
+                )
             if keeps:
                 self._launched_last = pieces[max(0, count - _RECENT_PIECES) : count]
             del pieces[:count]

@@ -53,41 +53,41 @@ INLINE $T $load_few(__global const $M *from, int stride, int count) {
     return $complex($load_some<real>(&from->re, 2 * (long)stride, count), $load_some<real>(&from->im, 2 * (long)stride, count));
 }
 
-//: bits for uint64
-// An element of any dtype in each lane. Only a complex128 reaches `high`.
-typedef struct { $T low, high; } $bits;
-
-//: from_bits for real
-INLINE $T $from_bits($bits<uint64> v) { return as_$T(convert_$U(v.low)); }
-
-//: from_bits for bool
-INLINE $T $from_bits($bits<uint64> v) { return $decode(as_$T(convert_$U(v.low))); }
-
-//: from_bits for complex64
-INLINE $T $from_bits($bits<uint64> v) {
-    return $complex(as_$T<real>(convert_$U(v.low)), as_$T<real>(convert_$U(v.low >> 32)));
+//: from_words for real
+// An element of any dtype as four words, and back. Every lane gets it. Words of 64 bits would not do: NVIDIA's
+// assembler miscompiles the widening of a float's bits, if that float is a choice between constants.
+INLINE $T $from_words(uint4 v) {
+#if $BITS == 64
+    return ($T)(as_$S(v.lo));
+#elif $BITS == 32
+    return ($T)(as_$S(v.x));
+#else
+    return ($T)(($S)v.x);
+#endif
 }
 
-//: from_bits for complex128
-INLINE $T $from_bits($bits<uint64> v) { return $complex(as_$T<real>(v.low), as_$T<real>(v.high)); }
+//: from_words for bool
+INLINE $T $from_words(uint4 v) { return $decode($from_words<int8>(v)); }
 
-//: to_bits for real
-INLINE $bits<uint64> $to_bits($T value) {
-    const $bits<uint64> v = {convert_$T<uint64>(as_$U(value)), $zero<uint64>()};
-    return v;
+//: from_words for complex
+INLINE $T $from_words(uint4 v) { return $complex($from_words<real>(v), $from_words<real>($BITS == 64 ? v.zwzw : v.yyyy)); }
+
+//: to_words for real
+INLINE uint4 $to_words($T value) {
+#if $BITS == 64
+    return (uint4)(as_uint2(value.s0), 0, 0);
+#elif $BITS == 32
+    return (uint4)(as_uint(value.s0), 0, 0, 0);
+#else
+    return (uint4)((uint)value.s0, 0, 0, 0);
+#endif
 }
 
-//: to_bits for bool
-INLINE $bits<uint64> $to_bits($T value) { return $to_bits<int8>($encode(value)); }
+//: to_words for bool
+INLINE uint4 $to_words($T value) { return $to_words<int8>($encode(value)); }
 
-//: to_bits for complex64
-INLINE $bits<uint64> $to_bits($T value) {
-    const $bits<uint64> v = {$to_bits<real>(value.re).low | $to_bits<real>(value.im).low << 32, $zero<uint64>()};
-    return v;
-}
-
-//: to_bits for complex128
-INLINE $bits<uint64> $to_bits($T value) {
-    const $bits<uint64> v = {as_$T<uint64>(value.re), as_$T<uint64>(value.im)};
-    return v;
+//: to_words for complex
+INLINE uint4 $to_words($T value) {
+    const uint4 re = $to_words<real>(value.re), im = $to_words<real>(value.im);
+    return $BITS == 64 ? (uint4)(re.lo, im.lo) : (uint4)(re.x, im.x, 0, 0);
 }

@@ -1,76 +1,105 @@
-// Copies and elementwise rows on a GPU. A thread's lanes are a group apart, and it loads and stores them as bits,
-// so that a case is nothing but its op.
+// Copies and elementwise rows on a GPU. Elements of any dtype are loaded and stored as four words, so that a case is
+// nothing but its op. That keeps the build short.
 
-#define EACH_LANE(action) { action(s0) action(s1) action(s2) action(s3) }
+#define EACH_LANE _Pragma("unroll") for (int l = 0; l < lanes; l++)
 
-INLINE $bits load_bits(memory from, int itemsize, int4 at) {
-    $bits v = {(ulong4)(0), (ulong4)(0)};
-#define LOAD_1(l) v.low.l = ((__global const uchar *)from)[at.l];
-#define LOAD_2(l) v.low.l = ((__global const ushort *)from)[at.l];
-#define LOAD_4(l) v.low.l = ((__global const uint *)from)[at.l];
-#define LOAD_8(l) v.low.l = ((__global const ulong *)from)[at.l];
-#define LOAD_16(l) v.low.l = ((__global const two_words *)from)[at.l].low; v.high.l = ((__global const two_words *)from)[at.l].high;
-    if (itemsize == 8) EACH_LANE(LOAD_8)
-    else if (itemsize == 4) EACH_LANE(LOAD_4)
-    else if (itemsize == 1) EACH_LANE(LOAD_1)
-    else if (itemsize == 2) EACH_LANE(LOAD_2)
-    else EACH_LANE(LOAD_16)
+// A thread's lanes are a group apart. Their loads are in flight together.
+INLINE void load_words(uint4 *v, const int lanes, memory from, int itemsize, const int *at) {
+    EACH_LANE v[l] = (uint4)(0);
+    if (itemsize == 8) EACH_LANE v[l].lo = as_uint2(((__global const ulong *)from)[at[l]]);
+    else if (itemsize == 4) EACH_LANE v[l].x = ((__global const uint *)from)[at[l]];
+    else if (itemsize == 1) EACH_LANE v[l].x = ((__global const uchar *)from)[at[l]];
+    else if (itemsize == 2) EACH_LANE v[l].x = ((__global const ushort *)from)[at[l]];
+    else EACH_LANE {
+        const sixteen_bytes wide = ((__global const sixteen_bytes *)from)[at[l]];
+        v[l] = (uint4)(as_uint2(wide.low), as_uint2(wide.high));
+    }
+}
+
+INLINE uint4 load_element(memory from, int itemsize, int at) {
+    uint4 v;
+    load_words(&v, 1, from, itemsize, &at);
     return v;
 }
 
-INLINE void store_bits(memory to, int itemsize, int4 at, int4 live, $bits v) {
-#define STORE_1(l) if (live.l) ((__global uchar *)to)[at.l] = v.low.l;
-#define STORE_2(l) if (live.l) ((__global ushort *)to)[at.l] = v.low.l;
-#define STORE_4(l) if (live.l) ((__global uint *)to)[at.l] = v.low.l;
-#define STORE_8(l) if (live.l) ((__global ulong *)to)[at.l] = v.low.l;
-#define STORE_16(l) if (live.l) { const two_words words = {v.low.l, v.high.l}; ((__global two_words *)to)[at.l] = words; }
-    if (itemsize == 8) EACH_LANE(STORE_8)
-    else if (itemsize == 4) EACH_LANE(STORE_4)
-    else if (itemsize == 1) EACH_LANE(STORE_1)
-    else if (itemsize == 2) EACH_LANE(STORE_2)
-    else EACH_LANE(STORE_16)
+INLINE void store_element(memory to, int itemsize, int at, uint4 v) {
+    if (itemsize == 8) ((__global ulong *)to)[at] = as_ulong(v.lo);
+    else if (itemsize == 4) ((__global uint *)to)[at] = v.x;
+    else if (itemsize == 1) ((__global uchar *)to)[at] = v.x;
+    else if (itemsize == 2) ((__global ushort *)to)[at] = v.x;
+    else ((__global sixteen_bytes *)to)[at] = (sixteen_bytes){as_ulong(v.lo), as_ulong(v.hi)};
 }
-
-typedef struct { int4 along[RANK]; } coordinates;
 
 // A division of floats is several times quicker than one of integers, and exact for numbers below 2^21.
-INLINE coordinates unravel(operand_p result, int4 numbers) {
-    coordinates c;
+INLINE int4 unravel(operand_p result, int number) {
+    int along[RANK];
     #pragma unroll
     for (int axis = RANK - 1; axis > 0; axis--) {
-        const int extent = result->extent[axis];
-        const int4 rest = extent == 1 ? numbers : convert_int4((convert_float4(numbers) + 0.5f) * (1.0f / extent));
-        c.along[axis] = numbers - rest * extent;
-        numbers = rest;
+        const int extent = result->extent[axis], rest = extent == 1 ? number : (int)((number + 0.5f) * (1.0f / extent));
+        along[axis] = number - rest * extent;
+        number = rest;
     }
-    c.along[0] = numbers;
-    return c;
+    return (int4)(number, along[1], along[2], along[3]);
 }
 
-INLINE int4 distances(operand_p x, bool flat, const coordinates c) {
-    if (flat) return c.along[0] * x->step;
-    return c.along[0] * x->stride[0] + c.along[1] * x->stride[1] + c.along[2] * x->stride[2] + c.along[3] * x->stride[3];
+INLINE int distance_at(operand_p x, bool flat, int4 place) {
+    if (flat) return place.x * x->step;
+    return place.x * x->stride[0] + place.y * x->stride[1] + place.z * x->stride[2] + place.w * x->stride[3];
 }
 
-$functions
+INLINE void load_operand(uint4 *v, const int lanes, memory from, operand_p x, bool flat, const int4 *places) {
+    int at[4];
+    EACH_LANE at[l] = distance_at(x, flat, places[l]);
+    load_words(v, lanes, from, x->itemsize, at);
+}
 
-INLINE bool run_map(STEP_PARAMETERS) {
+// Those of cheap ops on floats, which would wait for memory with one element to a thread.
+INLINE bool has_wide_case(int code) {
+    switch (code) {
+        case COPY: $wide_labels return true;
+        default: return false;
+    }
+}
+
+INLINE void run_wide_case(int code, uint4 *a, const uint4 *b, const uint4 *c) {
+    const int lanes = 4;
+    switch (code) {
+        $wide_cases
+    }
+}
+
+INLINE uint4 run_case(int code, uint4 a, uint4 b, uint4 c) {
+    switch (code) {
+        $cases
+        default: return a;
+    }
+}
+
+INLINE void map_elements(row_p row, const pointers at, int thread, const int lanes) {
     operand_p x = row->operand;
     const int size = x[0].size, operands = row->operands, code = row->code;
-    if (thread >= size) return false;
     const bool flat = is_flat(row);
-    for (int first = thread; first < size; first += 4 * GROUP_SIZE) {
-        const int4 numbers = first + (int4)(0, 1, 2, 3) * GROUP_SIZE, live = numbers < size;
-        coordinates places = {{live ? numbers : (int4)(first)}};
-        if (!flat) places = unravel(&x[0], places.along[0]);
-        $bits a = load_bits(at.a, x[1].itemsize, distances(&x[1], flat, places)), b = a, c = a;
-        if (operands > 2) b = load_bits(at.b, x[2].itemsize, distances(&x[2], flat, places));
-        if (operands > 3) c = load_bits(at.c, x[3].itemsize, distances(&x[3], flat, places));
-        const int4 targets = distances(&x[0], flat, places);
-        switch (code) {
-            $cases
+    #pragma unroll 1
+    for (int first = thread; first < size; first += lanes * GROUP_SIZE) {
+        int4 places[4];
+        uint4 a[4], b[4], c[4];
+        EACH_LANE places[l] = (int4)(first + l * GROUP_SIZE < size ? first + l * GROUP_SIZE : first);
+        if (!flat) EACH_LANE places[l] = unravel(&x[0], places[l].x);
+        load_operand(a, lanes, at.a, &x[1], flat, places);
+        EACH_LANE b[l] = c[l] = (uint4)(0);
+        if (operands > 2) load_operand(b, lanes, at.b, &x[2], flat, places);
+        if (operands > 3) load_operand(c, lanes, at.c, &x[3], flat, places);
+        if (lanes == 1) a[0] = run_case(code, a[0], b[0], c[0]);
+        else run_wide_case(code, a, b, c);
+        EACH_LANE {
+            if (first + l * GROUP_SIZE < size) store_element(at.to, x[0].itemsize, distance_at(&x[0], flat, places[l]), a[l]);
         }
-        store_bits(at.to, x[0].itemsize, targets, live, a);
     }
+}
+
+INLINE bool run_map(STEP_PARAMETERS) {
+    const int size = row->operand[0].size;
+    if (size > GROUP_SIZE && has_wide_case(row->code)) map_elements(row, at, thread, 4);
+    else if (thread < size) map_elements(row, at, thread, 1);
     return false;
 }

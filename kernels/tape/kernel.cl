@@ -1,7 +1,5 @@
 // The tape kernel: it runs the rows in order, as one work-item on a CPU and as one group on a GPU.
 
-$steps
-
 INLINE bool run_step(STEP_PARAMETERS) {
     switch (row->code) {
         case IOTA: return run_iota(STEP_ARGUMENTS);
@@ -19,7 +17,7 @@ STEP
 #else
 INLINE bool
 #endif
-run_pass(row_p row, memory recorded, buffer_table buffers, int thread, int pass, __local ulong2 *partials) {
+run_pass(row_p row, memory recorded, buffer_table buffers, int thread, int pass, __local uint4 *partials) {
     const pointers at = locate_all(row, recorded, buffers);
     return run_step(STEP_ARGUMENTS);
 }
@@ -34,7 +32,7 @@ INLINE void fetch_row(__local row_t *to, memory recorded, int thread) {
 }
 
 KERNEL $name(memory recorded, BUFFERS) {
-    __local ulong2 partials[GROUP_SIZE];
+    __local uint4 partials[GROUP_SIZE];
     __local row_t fetched[2];  // the row that runs and the next, by turns
     memory __local buffers[BUFFER_COUNT];
     const int thread = get_local_id(0);

@@ -18,7 +18,7 @@ STEP run_iota(STEP_PARAMETERS) {
     return false;
 }
 
-typedef struct { ulong low, high; } two_words;
+typedef struct { ulong low, high; } sixteen_bytes;
 
 // Negative positions count from the end. They were checked when the row was recorded, and are clamped all the same.
 #define MOVE_EACH(element, position_t) \
@@ -38,7 +38,7 @@ typedef struct { ulong low, high; } two_words;
         case 2: MOVE_ELEMENTS(ushort) break; \
         case 4: MOVE_ELEMENTS(uint) break; \
         case 8: MOVE_ELEMENTS(ulong) break; \
-        default: MOVE_ELEMENTS(two_words) \
+        default: MOVE_ELEMENTS(sixteen_bytes) \
     } \
 }
 

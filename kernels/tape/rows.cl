@@ -89,6 +89,7 @@ INLINE int distance_of(operand_p x, int number, int rank) {
     return distance + number * x->stride[0];
 }
 
+#if GPU_SHAPE
 // A line that threads share in consecutive chunks, which takes them a pass to total and a pass to write.
 typedef struct { int threads, chunk; } sharing;
 
@@ -98,10 +99,11 @@ INLINE sharing share_lines(int lines, int length) {
     s.chunk = (length + s.threads - 1) / s.threads;
     return s;
 }
+#endif
 
 // Each step of a row gets these. It returns whether the row needs another pass, after a barrier.
 #if GPU_SHAPE
-#define STEP_PARAMETERS row_p row, const pointers at, const int thread, const int pass, __local ulong2 *partials
+#define STEP_PARAMETERS row_p row, const pointers at, const int thread, const int pass, __local uint4 *partials
 #define STEP_ARGUMENTS row, at, thread, pass, partials
 #else
 #define STEP_PARAMETERS row_p row, const pointers at, memory staging
