@@ -310,6 +310,9 @@ class Array(Cell):
         return np.asarray(self.numpy(), dtype)
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        plain = not options and method == "__call__" and _PLAIN_CALLS.get(ufunc)
+        if plain and inputs[0] is self and type(inputs[-1]) in PLAIN_OPERANDS:
+            return plain(*inputs)
         if dispatch.has_own_ufuncs(inputs + options["out"] if "out" in options else inputs):
             return NotImplemented
         results = ops.BY_UFUNC.get(ufunc)
@@ -320,10 +323,8 @@ class Array(Cell):
                 if known
                 else dispatch.lacking(getattr(ufunc, method), self, inputs, options)
             )
-        if results and len(results) == 1 and not options:
-            return call_plainly(results[0], inputs)
         if results:
-            return wrap_results(ufuncs.call(results, ufunc.__name__, inputs, **options))
+            return call_ufunc(results, ufunc.__name__, inputs, options)
         return (
             wrap_results([gufuncs.call(ufunc, *inputs, **options)])
             if ufunc in gufuncs.CORE_RANKS
@@ -340,7 +341,9 @@ class Array(Cell):
             return dispatch.lacking(function, self, arguments, options)
         result = ours(*arguments, **options)
         # With `like=self`, a creation function is told nothing of this array's device.
-        return result.to_device(self.device) if type(result) is Array and "device" not in options else result
+        if type(result) is Array and result._frame.device is not self._frame.device and "device" not in options:
+            return result.to_device(self.device)
+        return result
 
     def __array_namespace__(self, /, *, api_version: str | None = None) -> ModuleType:
         return dispatch.namespace(api_version)
@@ -460,10 +463,15 @@ class Array(Cell):
 
     def take(self, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> "Array":
         """The elements at `indices` along an axis, or of the flattened array."""
+        plain = out is None and mode == "raise" and (axis is None or (type(axis) is int and axis in (0, -1)))
+        if plain and (result := gathers.gather(self, indices)) is not None:
+            return result
         return deliver(selection.take(window_of(self), indices, axis, mode), out, "take")
 
     def put(self, indices: Any, values: Any, mode: str = "raise") -> None:
         """Write `values`, repeated as often as it takes, at the indices of the flattened array."""
+        if mode == "raise" and type(indices) is Array and gathers.scatter(self, indices, values):
+            return
         index = selection.bounded_index(indices, self.size, mode, self.device)
         if index.size and not self.size:
             raise IndexError("cannot replace elements of an empty array")
@@ -471,6 +479,8 @@ class Array(Cell):
 
     def compress(self, condition: Any, axis: int | None = None, out: Any = None) -> "Array":
         """The slices along an axis, or the elements, whose condition holds."""
+        if self.ndim == 1 and axis is out is None and (result := masks.select(self, condition)) is not None:
+            return result
         return deliver(choosing.compress(window_of(self), condition, axis), out, "compress")
 
     def choose(self, choices: Any, out: Any = None, mode: str = "raise") -> "Array":
@@ -816,6 +826,12 @@ class Array(Cell):
 
 
 Cell._array_type = Array
+PLAIN_OPERANDS = SCALAR_TYPES | {Array}
+_PLAIN_CALLS: dict[np.ufunc, Callable[..., Array]] = {
+    ufunc: function_for(op) if op.arity == 1 else operator_for(op)
+    for ufunc, (op, *others) in ops.BY_UFUNC.items()
+    if not others
+}
 
 
 def wrap(value: Node | Window) -> Array:
@@ -825,8 +841,27 @@ def wrap(value: Node | Window) -> Array:
     return cells.new_view(value)
 
 
-def call_plainly(op: Op, operands: tuple[Any, ...]) -> Array:
-    """A ufunc with no options."""
+def call_ufunc(results: tuple[Op, ...], name: str, arguments: tuple[Any, ...], options: dict[str, Any]) -> Any:
+    """`results` has the op of each output."""
+    op = results[0]
+    if len(arguments) == op.arity and (not options or (options.keys() == {"out"} and options["out"] is None)):
+        if len(results) == 1:
+            return _call_plainly(op, arguments)
+        if PLAIN_OPERANDS.issuperset(map(type, arguments)):
+            return tuple([_call_plainly(each, arguments) for each in results])
+    elif len(results) == 1 and len(arguments) + len(options) == op.arity + 1:
+        out = writes.single_out(options.get("out")) if options else arguments[-1]
+        operands = arguments[: op.arity]
+        if type(out) is Array and len(operands) == op.arity and small.can_receive(out, operands):
+            result = _call_plainly(op, operands)
+            if result._frame is not out._frame.result:
+                return deliver(read(result), out, name)
+            out[...] = result
+            return out
+    return wrap_results(ufuncs.call(results, name, arguments, **options))
+
+
+def _call_plainly(op: Op, operands: tuple[Any, ...]) -> Array:
     first, last = operands[0], operands[-1]
     if type(first) is Array and op.arity == 1:
         return function_for(op)(first)

@@ -10,6 +10,7 @@ from ..lowering import elementwise, flat, nodes, writes
 from ..lowering.operands import as_node, device_among
 from ..lowering.remembering import remembered
 from ..ndarray import Array, wrap, wrap_new
+from ..statements import masks
 from .arguments import as_array, as_arrays, destination
 from .creation import asarray, zeros_like
 from .data_types import isscalar
@@ -40,10 +41,10 @@ def piecewise(x: Any, condlist: Any, funclist: Sequence[Any], *args: Any, **kw: 
     As in NumPy a function sees only its own elements, so each waits for the device to count them.
     """
     values = asarray(x)
-    masks = asarray(condlist, bool, device=values.device)
-    conditions = list(masks) if masks.ndim > values.ndim else [masks]
+    given = asarray(condlist, bool, device=values.device)
+    conditions = list(given) if given.ndim > values.ndim else [given]
     if len(funclist) == len(conditions) + 1:
-        conditions.append(~masks.any(0) if masks.ndim > values.ndim else ~masks)
+        conditions.append(~given.any(0) if given.ndim > values.ndim else ~given)
     if len(funclist) != len(conditions):
         raise ValueError(f"{len(conditions)} condition(s) need as many functions or one more, not {len(funclist)}")
     result = zeros_like(values)
@@ -73,6 +74,8 @@ def extract(condition: Any, arr: Any) -> Array:
 
 def copyto(dst: Any, src: Any, casting: str = "same_kind", where: Any = True) -> None:
     """Write `src` to `dst`, where the mask holds. `dst` may also be a NumPy array."""
+    if type(dst) is Array and casting == "same_kind" and masks.copy_where(dst, where, src):
+        return
     if type(src) in nodes.WEAK_SCALARS and hasattr(dst, "dtype"):
         src = np.asarray(src, np.result_type(dst.dtype, src))
     source = as_node(src, device_among((dst, where)))
@@ -83,16 +86,21 @@ def putmask(a: Array, /, mask: Any, values: Any) -> None:
     """Where the mask holds, write the value at the same position of `values`, repeated to the size of `a`."""
     chosen, source = _mask_and_values(destination(a, "putmask"), mask, values)
     if source.size:
-        copyto(a, flat.cycled(as_node(source), a.shape), where=chosen)
+        copyto(a, source if source.shape == a.shape else flat.cycled(as_node(source), a.shape), where=chosen)
 
 
 def place(arr: Array, mask: Any, vals: Any) -> None:
     """Where the mask holds, write `vals` one after another, repeated as often as it takes."""
     chosen, source = _mask_and_values(destination(arr, "place"), mask, vals)
     if source.size:
-        copyto(arr, source.take(chosen.cumsum() - 1, mode="wrap").reshape(arr.shape), where=chosen)
+        copyto(arr, _dealt_out(source, chosen), where=chosen)
     elif chosen.any():
         raise ValueError("Cannot insert from an empty array!")
+
+
+@remembered
+def _dealt_out(source: Array, chosen: Array) -> Array:
+    return source.take(chosen.cumsum() - 1, mode="wrap").reshape(chosen.shape)
 
 
 def _mask_and_values(a: Array, mask: Any, values: Any) -> tuple[Array, Array]:

@@ -22,6 +22,8 @@ def asarray(
     a: Any, dtype: Any = None, order: str | None = None, *, device: Any = None, copy: bool | None = None
 ) -> Array:
     """`a` as an array. Host data is copied; `copy=False` shares a NumPy array's memory, or raises."""
+    if type(a) is Array and dtype is order is device is None and not copy and a._frame.ndim:
+        return a
     if type(a) in (list, tuple) and copy is not False and (first := joining.first_array(a)) is not None:
         a = wrap_new(joining.stack_nested(a, None if dtype is None else dtype_or(dtype, None), first))
     converted = creation.convert(a, dtype, device, copy)

@@ -5,13 +5,13 @@ from typing import Any
 from ..engine.cells import window_of
 from ..lowering import flat, selection
 from ..lowering.operands import as_window, device_among
-from ..ndarray import Array, deliver, wrap
-from .arguments import destination
+from ..ndarray import Array, wrap
+from .arguments import as_array, destination
 
 
 def take(a: Any, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> Array:
     """The elements at `indices` along an axis, or of the flattened array."""
-    return deliver(selection.take(as_window(a, device_among((indices,))), indices, axis, mode), out, "take")
+    return (a if type(a) is Array else as_array(a, device_among((indices,)))).take(indices, axis, out, mode)
 
 
 def take_along_axis(arr: Any, indices: Any, axis: int | None = -1) -> Array:

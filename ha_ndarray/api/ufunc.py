@@ -7,10 +7,11 @@ import numpy as np
 
 from ..lowering import ufunc_methods, ufuncs
 from ..lowering.nodes import SCALAR_TYPES
-from ..ndarray import Array, call_plainly, function_for, wrap_results
+from ..ndarray import PLAIN_OPERANDS, Array, call_ufunc, function_for, operator_for, wrap_results
 from ..ops import BY_UFUNC, Op
 
 _LOOP_OPTIONS = {"dtype", "casting"}
+_ABSENT = object()
 
 
 class Ufunc:
@@ -22,8 +23,8 @@ class Ufunc:
         self.__name__ = name or results[0].name
         self.__doc__ = f"Lazy, elementwise `{self.__name__}`. It takes NumPy's `out`, `where`, `dtype` and `casting`."
         self.nin, self.nout = results[0].arity, len(results)
-        self._further_operands = self.nin - 1 if self.nout == 1 else None
-        self._of_one = function_for(results[0])
+        self._of_one = function_for(results[0]) if (self.nin, self.nout) == (1, 1) else None
+        self._of_two = operator_for(results[0]) if (self.nin, self.nout) == (2, 1) else None
         known = (ufunc for ufunc, each in BY_UFUNC.items() if each == results)
         self._of_scalars: Any = next(known, None) or self._of_scalars_without_numpy
 
@@ -34,19 +35,17 @@ class Ufunc:
             return op.rule(np.result_type(*operands))[-1].type(getattr(math, op.name)(*operands))
         return wrap_results(ufuncs.call(self._results, self.__name__, operands, **options)).numpy()[()]
 
-    def __call__(self, first: Any, /, *others: Any, **options: Any) -> Any:
-        if not options and len(others) == self._further_operands:
-            if type(first) is Array and not others:
-                return self._of_one(first)
-            if type(first) not in SCALAR_TYPES or (others and type(others[0]) not in SCALAR_TYPES):
-                return call_plainly(self._results[0], (first, *others))
-        if (
-            type(first) in SCALAR_TYPES
-            and SCALAR_TYPES.issuperset(map(type, others))
-            and options.keys() <= _LOOP_OPTIONS
-        ):
-            return self._of_scalars(first, *others, **options)
-        return wrap_results(ufuncs.call(self._results, self.__name__, (first, *others), **options))
+    def __call__(self, first: Any, second: Any = _ABSENT, /, *others: Any, **options: Any) -> Any:
+        if type(first) is Array and not (options or others):
+            if second is _ABSENT:
+                if self._of_one:
+                    return self._of_one(first)
+            elif self._of_two and type(second) in PLAIN_OPERANDS:
+                return self._of_two(first, second)
+        arguments = (first,) if second is _ABSENT else (first, second, *others)
+        if SCALAR_TYPES.issuperset(map(type, arguments)) and options.keys() <= _LOOP_OPTIONS:
+            return self._of_scalars(*arguments, **options)
+        return call_ufunc(self._results, self.__name__, arguments, options)
 
     def reduce(
         self,

@@ -147,8 +147,12 @@ def new_cell(node: Node, kind: type[Cell] = Cell) -> Any:
     cell._binding = UNBOUND
     cell._owner = cell._known = None
     cell._offset = 0
-    if frame.element and node.inputs:
-        record_if_ready(node)
+    if frame.element:
+        if node.inputs:
+            record_if_ready(node)
+        if type(block := node.data) is Slot:
+            cell._binding = Binding(block)
+            cell._binding.address = block.region.address
     return cell
 
 

@@ -13,7 +13,7 @@ from ..runtime.programs import Counts
 from ..schedule import tuning
 from ..schedule.partition import Destination
 from ..wiring import Wiring, held, walk
-from . import taping
+from . import tape_plans, taping
 from .plan import Plan, buffer_weight, plan_for, structure_of
 from .rehearsal import refuse_if_rehearsing, takes_rows
 
@@ -57,15 +57,19 @@ def obstacles_of(root: Node) -> list[Node] | None:
     return None if obstacles and _joins_their_program(obstacles, count) else obstacles
 
 
-def _record(root: Node) -> bool:
-    """Whether the node is a buffer now, without a program of its own."""
-    if root.form.kind is not BUFFER:
-        if (obstacles := obstacles_of(root)) is None:
+def _record(root: Node, least_count: int = 0) -> bool:
+    """Whether the node is a buffer now, without a program of its own.
+
+    If it has obstacles, it waits unless at least so many nodes lie above them.
+    """
+    while root.form.kind is not BUFFER:
+        if not root.spec.small or root.weight >= SHARED_WEIGHT:
             return False
+        obstacles, count = tape_plans.record_unless_blocked(root)
         if obstacles:
+            if obstacles[0] is root or count < least_count or _joins_their_program(obstacles, count):
+                return False
             evaluate_together(obstacles)
-            obstacles.clear()
-        taping.record(root)
     return True
 
 
@@ -83,13 +87,13 @@ def record_if_ready(node: Node, asked: bool = False) -> None:
     with lock:
         if node.form.kind is Kind.REDUCE and not node.inputs[0].spec.small:
             return
-        if node.form.kind is not BUFFER and takes_rows() and node.weight < SHARED_WEIGHT:
-            obstacles, count = taping.survey(node)
-            if not obstacles:
-                taping.record(node)
-            elif count > tuning.FUSED_TAIL or (asked and not _joins_their_program(obstacles, count)):
-                del obstacles
-                evaluate(node)
+        if (
+            takes_rows()
+            and not _record(node, 0 if asked else tuning.FUSED_TAIL + 1)
+            and asked
+            and not _joins_their_program([node], 0)
+        ):
+            evaluate(node)
 
 
 def stored_place(node: Node) -> taping.Place:

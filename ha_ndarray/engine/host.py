@@ -11,6 +11,7 @@ from numpy.lib.array_utils import byte_bounds
 from ..dtypes import DType
 from ..layout import Layout, contiguous, span
 from ..runtime import profiling
+from ..runtime.arena import Slot
 from ..runtime.device import Device
 from ..runtime.memory import Block
 
@@ -82,10 +83,13 @@ def download(device: Device, region: Region) -> np.ndarray:
 
 def element(device: Device, block: Block, dtype: DType, position: int) -> Any:
     """`download` for one element, as a NumPy scalar."""
-    if profiling.active or (memory := block.host) is None:
-        return download(device, Region(block, dtype, Layout((), (), position)))[()]
-    device.queue.finish()
-    return np.frombuffer(memory, dtype, 1, position * dtype.itemsize)[0]
+    if device.target.host_memory and not profiling.active:
+        device.queue.finish()
+        if type(block) is Slot:
+            return block.region.arena.elements[dtype][block.region.start // dtype.itemsize + position]
+        if block.host is not None:
+            return np.frombuffer(block.host, dtype, 1, position * dtype.itemsize)[0]
+    return download(device, Region(block, dtype, Layout((), (), position)))[()]
 
 
 def upload(device: Device, block: Block, values: np.ndarray, dtype: DType) -> None:

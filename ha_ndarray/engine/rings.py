@@ -5,6 +5,7 @@ That takes a third of the time of making an array and finding it memory.
 
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain
 from sys import getrefcount
 from typing import Any
 
@@ -16,7 +17,7 @@ from .evaluate import lock
 from .frames import Frame
 
 _FREE_BYTES = 32 << 10  # that a ring goes through, so that they stay in the first-level cache
-_FEWEST_FREE, _MOST_FREE = 3, 48
+_FEWEST_FREE, _MOST_FREE = 5, 48
 _ROUNDS_PER_CENSUS = 8
 _MOST_RESTING = 32  # beyond as many as are active
 
@@ -44,6 +45,7 @@ class Ring:
         self._tape = device.tape
         self._slot_size = slot_size
         self._wanted = max(_FEWEST_FREE, min(_MOST_FREE, _FREE_BYTES // slot_size))
+        self._laps = _MOST_FREE // self._wanted  # to a round
         # Long rows are launched sooner, for the device to run them while the next ones are recorded.
         self._longest_tape = min(
             tuning.TAPE_PIECES, rows.PIECES * max(tuning.FEWEST_ROWS, tuning.TAPE_BYTES // slot_size)
@@ -57,7 +59,7 @@ class Ring:
             with lock:
                 self._tape.make_room(longest=self._longest_tape)
                 self._take_census()
-        self.cursor = iter(self._active)
+        self.cursor = iter(self._active) if self._laps == 1 else chain.from_iterable([self._active] * self._laps)
 
     def _take_census(self) -> None:
         """Make the free arrays active that were so last, and let go of those that have been in use for long."""

@@ -1,20 +1,19 @@
 """The rows that a function records, kept so that they can be recorded again for other arrays in the same frames."""
 
 from collections.abc import Callable
-from operator import itemgetter
 from typing import Any, NamedTuple
 
 from ..graph import Kind, Node, spec_of
 from ..layout import Layout, span
 from ..runtime import discovery
-from ..schedule import tuning
+from ..schedule.tuning import TAPE_PIECES
 from ..tape import rows
 from . import facts
 from .binding import bind, owner_of
 from .cells import Cell, new_cell, node_of, view_in_frame
 from .evaluate import evaluate, lock
 from .frames import Frame
-from .rehearsal import Hole, Refused, Rehearsal, in_charge, stand_in_block
+from .rehearsal import Hole, Refused, Rehearsal, Template, in_charge, stand_in_block
 from .rings import fresh
 
 _MOST_PIECES = 128 * rows.PIECES
@@ -29,58 +28,48 @@ class _Result(NamedTuple):
 
 
 class Script:
-    """A call fills the holes in the rows: with the addresses of the sources, and the places of views' elements."""
+    """A call makes the new arrays, and fills the template with the addresses of the sources."""
 
-    def __init__(self, pieces: list[bytes], holes: list[Hole], shifts: list[int | None], tape: Any) -> None:
-        """`shifts` has the offset that each argument's stand-in had, if it is a view."""
+    def __init__(self, template: Template | None, tape: Any) -> None:
         self.frames: list[Frame] = []  # of the new arrays
         self.ranges: list[tuple[int, tuple[int, int]]] = []  # that some of those are known to lie in
         self.hidden: list[int] = []  # those of them that only views are of
         self.container: Any = None
         self.results: list[_Result] = []
+        self.is_simple = False  # whether it only returns its last new array
+        self._template = template
         self._tape = tape
-        self._places: list[tuple[int, bytes, int]] = []  # an argument, a geometry and an offset from the argument's
-        self._fixed: list[bytes] = []
-        sources = {hole: number for number, hole in enumerate(holes)}
-        picks: list[tuple[int, int]] = []  # which list a piece is from, and where in that
-        for piece, following in zip(pieces, [*pieces[1:], b""], strict=False):
-            source = sources.get(following) if type(following) is Hole else None
-            if type(piece) is Hole and piece in sources:
-                picks.append((0, sources[piece]))
-            elif source is not None and source < len(shifts) and (shift := shifts[source]) is not None:
-                picks.append((1, len(self._places)))
-                self._places.append((source, rows.geometry_of(piece), rows.offset_of(piece) - shift))
-            else:
-                picks.append((2, len(self._fixed)))
-                self._fixed.append(
-                    rows.address(tape.arena.scratch + piece.scratch_offset) if type(piece) is Hole else piece
-                )
-        starts = 0, len(holes), len(holes) + len(self._places)
-        self._pick = itemgetter(*[starts[kind] + at for kind, at in picks]) if picks else None
 
     def run(self, arrays: list[Any]) -> Any:
         """None if an argument is not to be had on the tape."""
-        sources = arrays + [fresh(frame) for frame in self.frames] if self.frames else arrays
-        if self._pick:
+        sources = arrays
+        if template := self._template:
+            sources = arrays.copy()
+            for frame in self.frames:
+                sources.append(fresh(frame))
+            values = []
             with lock:
-                values = [each._binding.address for each in sources]
-                if None in values:
+                for each in sources:
+                    values.append(each._binding.address)
+                if None in values or len(self._tape.pieces) > TAPE_PIECES:
                     if not bind(*sources):
                         return None
                     values = [each._binding.address for each in sources]
-                for at, geometry, offset in self._places:
-                    values.append(rows.place(geometry, arrays[at]._offset + offset))
-                self._tape.pieces += self._pick(values + self._fixed)
-                if len(self._tape.pieces) > tuning.TAPE_PIECES:
-                    self._tape.make_room()
+                template.record(values, [each._offset for each in arrays] if template.places else ())
+            if self.is_simple:
+                return sources[-1]
             for at, known_range in self.ranges:
                 facts.ranges[node_of(sources[at])] = known_range
             for at in self.hidden:
                 sources[at] = new_cell(node_of(sources[at]))
         results = []
-        for source, frame, offset in self.results:
+        for source, view_frame, offset in self.results:
             array = sources[source]
-            results.append(view_in_frame(owner_of(array), frame, array._offset + offset) if frame else array)
+            if view_frame:
+                array = view_in_frame(
+                    array if array._owner is None else array._owner, view_frame, array._offset + offset
+                )
+            results.append(array)
         return self.container(results) if self.container else results[0]
 
 
@@ -117,12 +106,14 @@ def script_of(function: Callable[[list[Cell]], Any], arrays: list[Cell]) -> Scri
         return None
     if len(owners) >= rows.BOUND_BUFFERS or len({node_of(owner).data for owner in owners}) < len(owners):
         return None
-    script = Script(rehearsal.pieces, [node_of(owner).data.buffer for owner in owners], shifts, tape)
+    holes = [node_of(owner).data.buffer for owner in owners]
+    script = Script(Template(rehearsal, holes, shifts) if rehearsal.pieces else None, tape)
     script.frames, script.container, script.results = [owner._frame for owner in new], container, results
     script.hidden = [at for at, owner in enumerate(new, len(arrays)) if type(owner) is Cell]
     script.ranges = [
         (at, known) for at, owner in enumerate(new, len(arrays)) if (known := facts.ranges.get(node_of(owner)))
     ]
+    script.is_simple = results == [(len(owners) - 1, None, 0)] and not (container or script.ranges or script.hidden)
     return script
 
 

@@ -12,7 +12,7 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
-from ..dtypes import position_dtype
+from ..dtypes import DType, position_dtype
 from ..engine import cells, facts, listing
 from ..engine.cells import Cell, StandIn, window_of
 from ..engine.equality import are_equal
@@ -52,12 +52,19 @@ class _Recipe:
 class Selected(StandIn):
     """`whole` is an array that nothing writes to. It has the mask's axes where the selection has its first."""
 
-    def __init__(self, whole: Any, mask: Node, recipe: _Recipe | None) -> None:
+    def __init__(self, whole: Any, mask: Node, ndim: int, recipe: _Recipe | None) -> None:
         self.whole = whole
         self.mask = mask
+        self.ndim = ndim
         self.recipe = recipe
-        self.dtype, self.device = whole._frame.dtype, whole._frame.device
-        self.ndim = 1 + whole._frame.ndim - len(mask.spec.shape)
+
+    @property
+    def dtype(self) -> DType:
+        return self.whole._frame.dtype
+
+    @property
+    def device(self) -> Any:
+        return self.whole._frame.device
 
     @property
     def count(self) -> int:
@@ -94,7 +101,8 @@ class _SelectedView(Selected):
         self._parent, self._key = parent, key
         self._parent_frame: Any = parent._frame
         frame = self._parent_frame
-        super().__init__(whole, frame.mask, frame.recipe and _Recipe(operator.getitem, (frame.recipe, key)))
+        recipe = frame.recipe and _Recipe(operator.getitem, (frame.recipe, key))
+        super().__init__(whole, frame.mask, 1 + whole.ndim - frame.mask.ndim, recipe)
 
     def is_current(self) -> bool:
         """Once its parent has settled or changed, writes to that must show in this."""
@@ -114,7 +122,8 @@ class _Unsettled:
 
 def _as_array(frame: Selected) -> Any:
     array = cells.stand_in_cell(frame)
-    if (nbytes := frame.whole._frame.size * frame.dtype.itemsize) >= tuning.SMALL_SOURCE_BYTES:
+    whole = frame.whole._frame
+    if (nbytes := whole.size * whole.stored.itemsize) >= tuning.SMALL_SOURCE_BYTES:
         _Unsettled.arrays.append(weakref.ref(array))
         _Unsettled.nbytes += nbytes
         if _Unsettled.nbytes > tuning.PINNED_BYTES // 2:
@@ -136,7 +145,12 @@ def _settle_the_oldest() -> None:
 
 def select(whole: Cell, mask: Node, gathered: Callable[[], Node] | None = None) -> Any:
     """The selection of `whole` by a mask of its first axes. For a large array, `gathered` gives its node."""
-    return _as_array(Selected(whole, mask, gathered and _Recipe(lambda: _array_of(gathered()), ())))
+    recipe = None if gathered is None else _gathering(gathered)
+    return _as_array(Selected(whole, mask, 1 + whole._frame.ndim - len(mask.spec.shape), recipe))
+
+
+def _gathering(gathered: Callable[[], Node]) -> _Recipe:
+    return _Recipe(lambda: _array_of(gathered()), ())
 
 
 def _array_of(node: Node) -> Any:
@@ -164,21 +178,20 @@ def view(array: Cell, key: tuple[Any, ...]) -> Any:
 
 def apply(function: Callable[..., Any], *operands: Any) -> Any:
     """An elementwise function of selections by one mask, and of what broadcasts over that. Else None."""
-    first, wholes, rank = None, list(operands), 0
-    for at, operand in enumerate(operands):
+    first, wholes, rank = None, [], 0
+    for operand in operands:
         if type(operand) is not Cell._array_type:
             if type(operand) not in nodes.SCALAR_TYPES:
                 return None
         elif type(frame := operand._frame) is Frame:
             rank = max(rank, frame.ndim)
-        elif (
-            not isinstance(frame, Selected)
-            or not frame.is_current()
-            or (first and (frame.ndim != first.ndim or not are_equal(frame.mask, first.mask)))
+        elif (type(frame) is not Selected and not selection_in(operand)) or (
+            first and (frame.ndim != first.ndim or not are_equal(frame.mask, first.mask))
         ):
             return None
         else:
-            first, wholes[at] = first or frame, frame.whole
+            first, operand = first or frame, frame.whole
+        wholes.append(operand)
     if first is None or rank >= first.ndim:
         return None
     recipe = first.recipe and _recipe_of(function, operands)
@@ -188,7 +201,7 @@ def apply(function: Callable[..., Any], *operands: Any) -> Any:
         whole = function(*wholes)
     except ValueError:  # it may be about elements that are left out, and it would name the wrong shapes
         return None
-    return _as_array(Selected(whole, first.mask, recipe)) if whole._frame.size else None
+    return _as_array(Selected(whole, first.mask, first.ndim, recipe)) if whole._frame.size else None
 
 
 def _recipe_of(function: Callable[..., Any], operands: tuple[Any, ...]) -> _Recipe | None:

@@ -37,15 +37,18 @@ def remembered(function: Function) -> Function:
 
     @wraps(function)
     def call(*arguments: Any, **options: Any) -> Any:
-        arrays: list[Any] = []
-        key: list[Any] = []
-        if not _describe((*arguments, *options.values()) if options else arguments, key, arrays):
-            return function(*arguments, **options)
-        if options:
-            key += options
-        if not arrays:
-            key.append(discovery.chosen())
-        memory = known.get(described := tuple(key))
+        described: tuple[Any, ...]
+        if len(arguments) == 1 and not options and type(x := arguments[0]) is Cell._array_type and x._frame.geometry:
+            arrays, described = [x], (x._frame, x._owner is None)  # as below, in a third of the time
+        else:
+            arrays = []
+            key: list[Any] = [*options]
+            if not _describe((*arguments, *options.values()) if options else arguments, key, arrays):
+                return function(*arguments, **options)
+            if not arrays:
+                key.append(discovery.chosen())
+            described = tuple(key)
+        memory = known.get(described)
         if memory is None:
             if len(known) >= _MOST_KEYS:
                 known.clear()

@@ -41,8 +41,11 @@ class Lapack(Routine):
     def _run(self, cores: int, *arrays: np.ndarray) -> None:
         *inputs, packed = arrays
         first = inputs[0]
-        sections = np.split(packed, np.cumsum([len(first) * math.prod(shape) for shape in self.shapes[:-1]]))
-        outputs = [section.reshape(len(first), *shape) for section, shape in zip(sections, self.shapes, strict=True)]
+        outputs = []
+        for shape in self.shapes:
+            size = len(first) * math.prod(shape)
+            outputs.append(packed[:size].reshape(len(first), *shape))
+            packed = packed[size:]
 
         def compute(*pieces: np.ndarray) -> None:
             for output, result in zip(pieces[len(inputs) :], self.apply(*pieces[: len(inputs)]), strict=True):

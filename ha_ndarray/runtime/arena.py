@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .. import dtypes
 from ..layout import power_of_two_above, rounded_up
 from ..tape import rows
 from .memory import Block, Pool, size_class
@@ -73,6 +74,7 @@ class Arena:
         self.block = pool.allocate(size_class(ARENA_BYTES))
         host = self.block.host
         self.origin = 0 if host is None else host.ctypes.data
+        self.elements = {} if host is None else {dtype: host.view(dtype) for dtype in dtypes.ALL}
         self.scratch = self.origin + rows.STAGING_BYTES
         self.free: dict[int, list[_Region]] = defaultdict(list)
         self._alignment = alignment if host is None else _CACHE_LINE

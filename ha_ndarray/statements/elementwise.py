@@ -22,6 +22,7 @@ Dual = Callable[[Any, Any], Any]
 
 def _of_one(action: Action, op: Any, general: Unary) -> Unary:
     steps: dict[Element, Step | None] = {}
+    casts: dict[Element, Unary] = {}
 
     def statement(x: Any) -> Any:
         if not (frame := x._frame.result):
@@ -37,9 +38,11 @@ def _of_one(action: Action, op: Any, general: Unary) -> Unary:
 
     def again(x: Any) -> Any:
         element = x._frame.element
+        if convert := casts.get(element):
+            return general(x) if (converted := convert(x)) is None else statement(converted)
         if action is Action.MAP and (loop := nodes.plain_loop(op, element.dtype)) and loop[0] != element.dtype:
-            converted = cast(x, loop[0])
-            return general(x) if converted is None else statement(converted)
+            casts[element] = _caster(loop[0])
+            return again(x)
 
         def prepare() -> bool:
             steps[element] = step = steps.get(element) or step_for(action, op, element)
@@ -95,6 +98,7 @@ def _learn(steps: dict[Element, Step], op: Op, x: Any, other: Any) -> bool:
 def dual(op: Op, general: Dual, reflected: bool = False) -> Dual:
     """If it is `reflected`, the array comes first among its arguments and second among the op's."""
     steps: dict[Element, Step] = {}
+    casts: dict[tuple[Element, Any], list[Unary | None]] = {}  # by the other's element, or by its type
 
     def statement(x: Any, other: Any) -> Any:
         if not (frame := x._frame.result):
@@ -125,23 +129,26 @@ def dual(op: Op, general: Dual, reflected: bool = False) -> Dual:
         return again(x, other)
 
     def again(x: Any, other: Any) -> Any:
-        loop, is_array = _loop(op, x, other, reflected), type(other) is type(x)
-        if not loop or (is_array and not _joins(x._frame.result, other._frame.result)):
-            return general(x, other)
-        if x._frame.dtype != loop[0] or (is_array and other._frame.dtype != loop[0]):
-            a, b = cast(x, loop[0]), cast(other, loop[0]) if is_array else other
+        is_array = type(other) is type(x)
+        if converts := casts.get(key := (x._frame.element, other._frame.element if is_array else type(other))):
+            a, b = converts[0](x) if converts[0] else x, converts[1](other) if converts[1] else other
             return general(x, other) if a is None or b is None else statement(a, b)
+        if not (loop := _loop(op, x, other, reflected)):
+            return general(x, other)
         arrays = (x, other) if is_array else (x,)
+        converts = [None if each._frame.dtype == loop[0] else _caster(loop[0]) for each in arrays]
+        if any(converts):
+            casts[key] = [*converts, None]
+            return again(x, other)
+        if (
+            is_array
+            and other._frame.result is not x._frame.result
+            and not broadcast(x._frame.result, other._frame.result)
+        ):
+            return general(x, other)
         return retried(statement, general, lambda: _learn(steps, op, x, other) and bind(*arrays), x, other)
 
     return statement
-
-
-def _joins(frame: Any, other: Any) -> bool:
-    """Whether results' frames of any dtypes broadcast to a small shape."""
-    if other.element is not frame.element:
-        other = other.successors.get(frame.element) or in_dtype(other, frame.element)
-    return other is frame or broadcast(frame, other) is not None
 
 
 def in_place(op: Op, replace: Dual, general: Dual) -> Dual:
@@ -212,6 +219,17 @@ def power(general: Dual) -> Dual:
         return result
 
     return statement
+
+
+def can_receive(out: Any, operands: tuple[Any, ...]) -> bool:
+    """Whether a ufunc's result may as well be made first, and then copied to `out`."""
+    frame, arrays = out._frame, 0
+    for each in operands:
+        if type(each) is type(out) and each._frame.element and each._frame.device is frame.device:
+            arrays += 1
+        elif type(each) not in nodes.SCALAR_TYPES:
+            return False
+    return bool(arrays and frame.element and frame.ndim and frame.writeable)
 
 
 _choices: dict[Element, Step | None] = {}

@@ -36,6 +36,8 @@ def getter(general: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
                     offset = array._offset + start * cursor.stride
                     frame = frame.frame
             if frame is None:
+                if type(key) is type(array) and key._frame.ndim:
+                    return general(array, key)
                 frame, offset = locate(array, key)
                 if frame is None:
                     return general(array, key)

@@ -39,3 +39,13 @@ def assign(array: Any, mask: Any, value: Any) -> bool:
     elif type(value) is type(array) and (value._frame.ndim or owner_of(value) is owner):
         return False
     return where(mask, value, array, into=array) is not None
+
+
+def copy_where(array: Any, mask: Any, source: Any) -> bool:
+    """`copyto` from an array of the same dtype. Whether it was that simple."""
+    if type(source) is not type(array) or not _covers(mask, array) or not array._frame.writeable:
+        return False
+    owner = owner_of(array)
+    if owner is owner_of(mask) or owner is owner_of(source) or source._frame.element is not array._frame.element:
+        return False
+    return where(mask, source, array, into=array) is not None
