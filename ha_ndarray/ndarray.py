@@ -335,7 +335,7 @@ class Array(Cell):
         self, function: Callable[..., Any], types: Collection[type], arguments: Any, options: dict[str, Any]
     ) -> Any:
         ours = dispatch.counterpart(function)
-        if not dispatch.understands(*types):
+        if len(types) > 1 and not dispatch.understands(*types):
             return NotImplemented
         if not ours:
             return dispatch.lacking(function, self, arguments, options)

@@ -22,8 +22,8 @@ def asarray(
     a: Any, dtype: Any = None, order: str | None = None, *, device: Any = None, copy: bool | None = None
 ) -> Array:
     """`a` as an array. Host data is copied; `copy=False` shares a NumPy array's memory, or raises."""
-    if type(a) is Array and dtype is order is device is None and not copy and a._frame.ndim:
-        return a
+    if type(a) is Array and dtype is device is None and order in (None, "K") and a._frame.ndim:
+        return a.copy() if copy else a
     if type(a) in (list, tuple) and copy is not False and (first := joining.first_array(a)) is not None:
         a = wrap_new(joining.stack_nested(a, None if dtype is None else dtype_or(dtype, None), first))
     converted = creation.convert(a, dtype, device, copy)
@@ -55,11 +55,13 @@ def array(
     return result[(None,) * (ndmin - result.ndim)] if ndmin > result.ndim else result
 
 
+@remembered
 def ascontiguousarray(a: Any, dtype: Any = None) -> Array:
     """`a` in C order and with at least one dimension; a copy only if it has to be."""
     return array(a, dtype, copy=None, order="C", ndmin=1)
 
 
+@remembered
 def asfortranarray(a: Any, dtype: Any = None) -> Array:
     """`a` in Fortran order and with at least one dimension; a copy only if it has to be."""
     return array(a, dtype, copy=None, order="F", ndmin=1)

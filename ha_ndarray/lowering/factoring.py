@@ -9,7 +9,7 @@ from numpy.linalg import LinAlgError
 
 from .. import dtypes, ops
 from ..dtypes import DType
-from ..engine import cells
+from ..engine import cells, host
 from ..engine.cells import Window
 from ..engine.evaluate import evaluate
 from ..engine.transfer import to_numpy
@@ -33,6 +33,8 @@ def require_matrices(shape: Shape, square: bool = False) -> None:
 def as_inexact(*values: Any) -> list[Node]:
     """In NumPy's common dtype for `linalg`, where integers of any width count as float64."""
     arrays = as_nodes(*values)
+    if len(arrays) == 1 and arrays[0].dtype.char in "fdFD":
+        return arrays
     if any(each.dtype == dtypes.FLOAT16 for each in arrays):
         raise TypeError("array type float16 is unsupported in linalg")
     dtype = np.result_type(*[each.dtype if each.dtype.kind in "fc" else dtypes.FLOAT64 for each in arrays])
@@ -51,10 +53,13 @@ def with_lapack(
     """`function` of inputs with one batch shape. Each of `results` is a shape for one matrix, and a dtype."""
     batch, device = inputs[0].shape[:-2], inputs[0].device
     routine = Lapack(function, tuple(options.items()), tuple([shape for shape, _ in results]))
-    stacks, shapes = [_stack(each) for each in inputs], [batch + shape for shape, _ in results]
-    if not all(each.size for each in inputs):
-        values = zip(routine.apply(*map(to_numpy, stacks)), shapes, results, strict=True)
-        return [upload(np.reshape(value, shape), device, dtype) for value, shape, (_, dtype) in values]
+    shapes = [batch + shape for shape, _ in results]
+    if all(each.spec.small for each in inputs) or not all(each.size for each in inputs):
+        arrays = [to_numpy(each).reshape(math.prod(batch), *each.shape[-2:]) for each in inputs]
+        with host.observed(routine.label, "host", device, sum([each.nbytes for each in arrays])):
+            values = zip(routine.apply(*arrays), shapes, results, strict=True)
+        return [upload(np.asarray(value).reshape(shape), device, dtype) for value, shape, (_, dtype) in values]
+    stacks = list(map(_stack, inputs))
     sizes = list(map(math.prod, shapes))
     packed = nodes.call(routine, stacks, (sum(sizes),), np.result_type(*[dtype for _, dtype in results]))
     evaluate(packed)

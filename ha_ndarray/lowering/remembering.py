@@ -46,6 +46,8 @@ def remembered(function: Function) -> Function:
             if not _describe((*arguments, *options.values()) if options else arguments, key, arrays):
                 return function(*arguments, **options)
             if not arrays:
+                if Rehearsal.current:  # its script would make real arrays
+                    return function(*arguments, **options)
                 key.append(discovery.chosen())
             described = tuple(key)
         memory = known.get(described)

@@ -27,12 +27,16 @@ class Lapack(Routine):
     options: tuple[tuple[str, Any], ...]
     shapes: tuple[Shape, ...]  # of the results for one matrix
 
+    @property
+    def label(self) -> str:
+        return f"lapack_{self.function.__name__.lstrip('_')}"
+
     def reads(self, number: int, layout: Layout, target: Target) -> bool:
         return target.host_memory or super().reads(number, layout, target)
 
     def plan(self, work: Workspace, inputs: Sequence[Operand], output: Operand) -> None:
         cores = work.target.compute_units if work.target.host_memory else 1
-        work.on_host(f"lapack_{self.function.__name__.lstrip('_')}", partial(self._run, cores), inputs, [output])
+        work.on_host(self.label, partial(self._run, cores), inputs, [output])
 
     def apply(self, *inputs: np.ndarray) -> tuple[np.ndarray, ...]:
         results = self.function(*inputs, **dict(self.options))
