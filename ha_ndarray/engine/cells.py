@@ -209,11 +209,13 @@ def read_stored(cell: Cell) -> Node:
         settle(cell)
     if (owner := cell._owner) is None:
         return cell._node or node_of(cell)
-    node, frame = owner._node or node_of(owner), cell._frame
-    form = frame.view_form
+    frame = cell._frame
+    if not frame.size:
+        return empty(frame.spec)
+    node, form = owner._node or node_of(owner), frame.view_form
     if form is None:
         form = frame.view_form = form_of(VIEW, frame.spec, None, frame.strides)
-    if not frame.size or (frame.size == node.spec.size and frame.shape == node.spec.shape):
+    if frame.size == node.spec.size and frame.shape == node.spec.shape:
         return view(node, new_tuple(Layout, (frame.shape, frame.strides, cell._offset)))
     return _reader(Node(form, (node,), cell._offset, node.weight + 1))
 
@@ -235,6 +237,7 @@ def constant(spec: Spec, packed: bytes) -> Node:
     return Node(form_of(Kind.SCALAR, spec, None, None), (), packed, 1)
 
 
+@lru_cache(256)
 def empty(spec: Spec) -> Node:
     """An array with no elements."""
     return constant(spec, b"")

@@ -45,7 +45,10 @@ def unary(op: Op, a: Node) -> Node:
 def dual(op: Op, a: Node, b: Node) -> Node:
     form = _dual_form(op, a.spec, b.spec)
     if form is None:
-        return dual_in(op, op.rule(a.dtype, b.dtype), a, b)
+        loop = plain_loop(op, a.spec.dtype, b.spec.dtype)
+        if loop and not (a.spec.size and b.spec.size):
+            return empty(joint_spec(loop[-1], a.spec, b.spec))
+        return dual_in(op, loop or op.rule(a.dtype, b.dtype), a, b)
     node = Node(form, (a, b), None, a.weight + b.weight + 1)
     return node if node.weight <= GRAPH_WEIGHT else bounded(node)
 

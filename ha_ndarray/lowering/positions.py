@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
+import cachetools
 import numpy as np
 
 from .. import dtypes, ops
 from ..engine import cells, host
 from ..engine.cells import Cell, Window
+from ..engine.evaluate import evaluate, lock
+from ..engine.rehearsal import Rehearsal
 from ..graph import Node
 from ..layout import Layout, Shape, collapsed, is_contiguous, permuted, span
 from . import indexing, nodes
@@ -21,6 +24,8 @@ from .ranges import integer_range
 
 _TABLED_ELEMENTS = 1 << 18
 _HOST_POSITIONS = 2048
+_PLAIN_BOUNDS = frozenset({int, type(None)})
+_recent: cachetools.FIFOCache[Any, "Selection"] = cachetools.FIFOCache(128)
 
 
 class Selection(NamedTuple):
@@ -166,7 +171,32 @@ def _select_on_host(window: Window, items: list[Any]) -> np.ndarray | None:
     return np.asarray(host.over(_own_positions(), dtypes.INT32, layout)[tuple(items)])
 
 
+def _described(item: Any) -> Any:
+    """What identifies an item of a key; None if it is on a device, or long."""
+    if type(item) is np.ndarray:
+        return (item.shape, item.dtype, item.tobytes()) if item.size <= _HOST_POSITIONS else None
+    if type(item) is slice:
+        bounds = item.start, item.stop, item.step
+        return bounds if _PLAIN_BOUNDS.issuperset(map(type, bounds)) else None
+    return None if type(item) is Node else (item,)
+
+
 def select(window: Window, items: list[Any]) -> Selection:
+    """The few positions that a key on the host selects are kept, as loops use the same key again."""
+    owner, described = window.base._frame, tuple(map(_described, items))
+    if None in described or Rehearsal.current:
+        return _select(window, items)
+    key = window.layout, owner.shape, owner.device, described
+    with lock:
+        if not (selection := _recent.get(key)):
+            selection = _select(window, items)
+            if selection.positions.spec.small and selection.positions.size <= _HOST_POSITIONS:
+                evaluate(selection.positions)
+                _recent[key] = selection
+        return selection
+
+
+def _select(window: Window, items: list[Any]) -> Selection:
     storage = window.storage
     dtype, device = dtypes.position_dtype(storage.size), storage.device
     if (on_host := _select_on_host(window, items)) is not None:

@@ -13,10 +13,10 @@ from ..engine import cells, storing
 from ..engine.cells import Cell, Window, is_scalar, window_of
 from ..engine.equality import are_equal
 from ..engine.evaluate import evaluate_beneath_view, lock
-from ..graph import Node
+from ..graph import SHARED_WEIGHT, Node
 from . import elementwise, indexing, masking, nodes, positions, views, writes
 from .nodes import cast, dual, dual_scalar
-from .operands import as_node, dtype_of, read_window
+from .operands import as_node, dtype_of, read, read_window
 from .positions import gather
 from .ranges import within
 
@@ -39,27 +39,32 @@ def get_uncounted(array: Cell, key: Any) -> Any:
     if not _starts_with_mask(key):
         return masking.view(array, key)
     window = cells.viewable(array)
-    items = positions.parse(key, window.storage.device)
-    if window.shared or not (covered := _under_first_mask(window, items)):
+    storage = window.storage
+    items = positions.parse(key, storage.spec.device)
+    if storage.weight >= SHARED_WEIGHT or not (covered := _under_first_mask(window, items)):
         return None
     mask = cells.private(items[0])
-    as_of_now = window._replace(base=cells.new_cell(window.storage))
-    return masking.select(
-        cells.new_cell(read_window(covered), Cell._array_type), mask, partial(gather, as_of_now, (mask, *key[1:]))
-    )
+    whole = cells.new_cell(read(array) if len(key) == 1 else read_window(covered), Cell._array_type)
+    return masking.select(whole, mask, partial(_gather_from, storage, window[1:], (mask, *key[1:])))
+
+
+def _gather_from(storage: Node, placement: tuple[Any, ...], key: tuple[Any, ...]) -> Node:
+    return gather(Window(cells.new_cell(storage), *placement), key)
 
 
 def _starts_with_mask(key: tuple[Any, ...]) -> bool:
     """Whether a mask on a device is the first item, and the only array."""
     if not key or not isinstance(key[0], Cell) or key[0]._frame.dtype.kind != "b" or not key[0]._frame.ndim:
         return False
-    return all(item is None or item is ... or type(item) is slice for item in key[1:])
+    return len(key) == 1 or all(item is None or item is ... or type(item) is slice for item in key[1:])
 
 
 def _under_first_mask(window: Window, items: list[Any]) -> Window | None:
     """What the rest of the key makes of the window, unless that is empty or the mask does not fit it."""
-    layout = window.layout if len(items) == 1 else positions.keep_indexed_axes(window.layout, items)[0]
-    return window.with_layout(layout) if layout.size and layout.shape[: items[0].ndim] == items[0].shape else None
+    if len(items) > 1:
+        window = window.with_layout(positions.keep_indexed_axes(window.layout, items)[0])
+    shape = window.layout.shape
+    return window if 0 not in shape and shape[: items[0].ndim] == items[0].shape else None
 
 
 def _selects_a_view(key: tuple[Any, ...], ndim: int) -> bool:

@@ -82,7 +82,7 @@ def write_result(out: Any, result: Node, name: str, casting: Any = "same_kind", 
     window = cells.window_of(out)
     if not window.writeable:
         raise ValueError("output array is read-only")
-    shape, dtype, device = window.layout.shape, dtype_of(window), window.storage.spec.device
+    shape, dtype, device = window.layout.shape, out._frame.dtype, out._frame.device
     if result.spec is not spec_of(shape, dtype, device):
         nodes.require_device(device, result.spec)
         _check_result(result, name, shape, dtype, casting)

@@ -13,6 +13,7 @@ from typing import Any
 TESTED_VERSIONS = {"3.0-rc2", "3.1", "5.0", "6.0", "7.1"}
 
 _DEVICE_STRUCT_WORDS = 160
+_BITCODE_FILE = b"/program.bc"
 _AVX512 = {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}
 # LLVM's names for the CPUs that PoCL's builtin libraries were compiled for, and the flags that each needs.
 _KNOWN_CPUS = ((b"skylake-avx512", _AVX512), (b"haswell", {"avx2", "fma", "bmi2", "f16c"}), (b"x86-64", {"sse2"}))
@@ -114,6 +115,18 @@ def binary_for(inline: Any, device: Any, binary: bytes) -> bytes:
     for byte in inline.version.partition("HSTR: ")[2].encode():
         label = (label * 0x100000001B3) % 2**64 ^ byte
     return binary[:8] + struct.pack("Q", label) + binary[16:]
+
+
+def without_bitcode(device: Any, binary: bytes) -> bytes:
+    """PoCL 3.0 parses a binary's bitcode at each load, for 70 ms in the tape's case, but needs only its machine code.
+
+    Later versions crash without it. A file in a binary is its name, its length and its bytes.
+    """
+    at = binary.find(_BITCODE_FILE, 0, 128)
+    if device.driver_version != "3.0-rc2" or at < 0:
+        return binary
+    (length,) = struct.unpack_from("I", binary, at + len(_BITCODE_FILE))
+    return binary[:at] + b"/no_bitcode" + struct.pack("Ix", 1) + binary[at + len(_BITCODE_FILE) + 4 + length :]
 
 
 def unpacked_folder(device: Any, binary: bytes) -> str | None:
