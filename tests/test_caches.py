@@ -137,6 +137,21 @@ done = True
 
 
 @pytest.mark.exhaustive
+def test_the_tape_outlives_its_files_and_many_other_kernels(cache):
+    script = f"""
+import shutil, ha_ndarray as ha
+assert (ha.arange(3) * 2).tolist() == [0, 2, 4]
+x = ha.ones(50_000, "float32").eval()
+for number in range(140):
+    if number == 139:
+        shutil.rmtree({str(cache.parent)!r})
+    ha.custom_op("a", f"a + {{number}}")(x).eval()
+assert (ha.arange(3) * 3).tolist() == [0, 3, 6]
+"""
+    python("-c", script)
+
+
+@pytest.mark.exhaustive
 def test_the_caches_of_pyopencl_and_the_runtime_may_be_corrupt(cache):
     others = {"POCL_CACHE_DIR": os.environ["XDG_CACHE_HOME"], "PYOPENCL_NO_CACHE": "0"}
     own_use = """

@@ -130,6 +130,7 @@ def test_arguments():
         assert_close(getattr(ha, name)(x, **options), getattr(a, name)(**options))
     assert_close(ha.var(x, correction=1), a.var(ddof=1))
     assert_same(ha.ptp(x, axis=0), np.ptp(a, axis=0))
+    assert ha.ptp(ha.asarray([-100, 100], "int8"), out=ha.zeros(())) == 200
     assert_same(np.sum(x, axis=0), a.sum(axis=0))
 
 

@@ -341,3 +341,26 @@ def test_small_arrays_cross_streams(own_device):
         with streams[step // 2 % 2]:
             x = (large[-5:] * 0 + 1).eval()
     assert (float(large[7]), x.tolist()) == (20, [1] * 5)
+
+
+@with_tape
+def test_a_repeated_graph_follows_its_offsets_and_scalars(device):
+    """From its third time, a graph's rows come from a template."""
+    a, order = sample((9, 12), "float64"), np.array([[3, 0], [11, 4]])
+    x, indices = ha.asarray(a), ha.asarray(order)
+    for row in range(9):
+        assert_same(x[row, ::-1].take(indices + row, mode="wrap"), a[row, ::-1].take(order + row, mode="wrap"))
+        assert_same(ha.clip(x[row], row / 9, 0.9, where=x[0] < 9), np.clip(a[row], row / 9, 0.9))
+        assert_same(x[row:, [1, 5]], a[row:, [1, 5]])
+
+
+@with_tape
+def test_a_key_on_the_host_may_change_between_uses(device):
+    a, key = sample((6, 7), "float64"), np.array([0, 5])
+    x = ha.asarray(a)
+    for step in range(8):
+        key[0] = step % 3
+        x[key, 1:3] += 1
+        a[key, 1:3] += 1
+        assert_same(x[key, [2, 1]], a[key, [2, 1]])
+    assert_same(ha.zeros((0, 0)).take([0], axis=0, mode="clip"), np.zeros((1, 0)))

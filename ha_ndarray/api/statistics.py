@@ -7,7 +7,7 @@ from ..lowering import reductions, statistics
 from ..lowering.nodes import dual
 from ..lowering.operands import as_node, as_nodes
 from ..lowering.remembering import remembered
-from ..ndarray import Array, deliver_reduced, wrap
+from ..ndarray import Array, deliver, deliver_reduced, wrap
 from ..statements import reductions as small_reductions
 from .scalars import numpys_for_scalars
 
@@ -127,9 +127,10 @@ amin = min
 def ptp(a: Any, axis: Any = None, out: Any = None, keepdims: bool = False) -> Array:
     """The greatest element less the least."""
     node = as_node(a)
-    return deliver_reduced(
-        dual(ops.subtract, *[reductions.fold(end, node, axis, keepdims) for end in (ops.MAX, ops.MIN)]), out
-    )
+    greatest, least = (reductions.fold(end, node, axis, keepdims) for end in (ops.MAX, ops.MIN))
+    if out is not None:  # NumPy subtracts in its dtype
+        greatest = as_node(deliver_reduced(greatest, out), node.device)
+    return deliver(dual(ops.subtract, greatest, least), out, "subtract")
 
 
 @numpys_for_scalars

@@ -156,7 +156,7 @@ def take(window: Window, indices: Any, axis: int | None, mode: str = "raise") ->
     axis = normalize_axis_index(0 if axis is None else axis, len(window.layout.shape))
     index = bounded_index(indices, window.layout.shape[axis], mode, window.storage.device)
     shape = window.layout.shape
-    if 0 in shape[:axis]:  # there is no row to take from, so NumPy checks no index
+    if 0 in shape[:axis] or (mode != "raise" and 0 in shape[axis + 1 :]):  # nothing is taken, or checked
         return nodes.full((*shape[:axis], *index.shape, *shape[axis + 1 :]), 0, dtype_of(window), window.storage.device)
     return gather(window, (*(slice(None),) * axis, index))
 

@@ -33,7 +33,7 @@ def compile_source(context: Any, device: Any, source: str, options: str, folder:
         with suppress(BuildError):
             program = _from_source(context, device, header.with_declarations(source), options + header.SKIP_HEADER)
     program = program or _from_source(context, device, source, options)
-    return program, internals.without_bitcode(device, max(program.get_info(cl.program_info.BINARIES), key=len))
+    return program, max(program.get_info(cl.program_info.BINARIES), key=len)
 
 
 def load(context: Any, devices: list[Any], binary: bytes, options: str) -> Any:

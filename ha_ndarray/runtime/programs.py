@@ -63,6 +63,8 @@ def kernel_for(
     if kernel is None:
         compile_it = partial(_compile, device, source(), options)
         program, binary = device.queue.with_room(compile_it, compiler.COMPILING_BYTES)
+        if isinstance(signature, TapeKernel):
+            binary = internals.without_bitcode(device.cl_device, binary)
         disk_cache.store(key, binary)
         kernel = cl.Kernel(program, signature.name) if program else _load(device, binary, options, signature.name)
     Counts.misses += 1
@@ -70,6 +72,15 @@ def kernel_for(
     most = kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, device.cl_device)
     if most < signature.group_size and not device.target.nvidia:
         raise DeviceError(f"{signature.name} needs groups of {signature.group_size}; {device.name} allows it {most}")
+    return kernel
+
+
+def tape_kernel(device: Any, signature: TapeKernel, *sources: Callable[[], str]) -> Any:
+    """`kernel_for`. It is loaded again if PoCL's file of it was deleted, as PoCL cannot remake one without bitcode."""
+    kernel = kernel_for(device, signature, *sources)
+    if (files := getattr(kernel, "unpacked", None)) and not any(files.folder.rglob("*.so")):
+        del _programs[device, signature]
+        return kernel_for(device, signature, *sources)
     return kernel
 
 

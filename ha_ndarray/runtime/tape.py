@@ -18,6 +18,7 @@ from .arena import Arena, Slot
 from .memory import Block
 
 _LEAST_ROW_BYTES = 256 << 10
+_IDLE_LAUNCHES = 100  # PoCL closes the file of a kernel that is not among the last 128
 _RECENT_PIECES = 32 * rows.PIECES
 _SECONDS_PER_PIECE = 30e-9  # a guess, which only decides how to wait
 
@@ -41,6 +42,7 @@ class Tape:
         self._bound_before = rows.BOUND_BUFFERS  # arguments that may still hold a buffer
         self._rows: Any = None  # the block that a launch reads its rows from
         self._launched_last: list[bytes] = []
+        self._launch_number = 0  # of its latest, among those of all kernels
         self._flushing = False
 
     @cached_property
@@ -120,7 +122,9 @@ class Tape:
         if len(pieces) != count:  # another thread recorded a row meanwhile
             data = b"".join(pieces[:count])
         nbytes = len(data) + len(rows.END)
-        kernel = self._kernel if self._kernel and nbytes <= self._rows.size else self._prepare(nbytes)
+        kernel = self._kernel
+        if not kernel or nbytes > self._rows.size or programs.Counts.launches - self._launch_number > _IDLE_LAUNCHES:
+            kernel = self._prepare(nbytes)
         if self._bound or self._bound_before:
             self._bind(kernel)
         direct = self._memory and not profiling.active
@@ -149,11 +153,11 @@ class Tape:
             if queue.latest_launch[0] is not before:
                 del pieces[:count]
             raise
-        programs.Counts.launches += 1
+        self._launch_number = programs.Counts.launches = programs.Counts.launches + 1
 
     def _prepare(self, nbytes: int) -> Any:
         self._kernel, signature = None, self.signature
-        kernel = programs.kernel_for(
+        kernel = programs.tape_kernel(
             self.device, signature, partial(codegen.tape.render, signature), codegen.tape.fingerprint
         )
         if self._rows is None or nbytes > self._rows.size:

@@ -39,6 +39,9 @@ _locked: set[tuple[int, int]] = set()  # their disks and inodes
 class _Tenancy:
     """A part of the folder is removed when the last reference to this goes."""
 
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
 
 _tenancies: weakref.WeakValueDictionary[str, _Tenancy] = weakref.WeakValueDictionary()
 
@@ -55,7 +58,7 @@ def create() -> str:
 def tenancy(name: str) -> object:
     """An object whose holders keep the part of the folder with this name from being removed."""
     if not (held := _tenancies.get(name)):
-        held = _tenancies[name] = _Tenancy()
+        held = _tenancies[name] = _Tenancy(_folders[0] / name)
         weakref.finalize(held, _vacate, name).atexit = False
     return held
 

@@ -22,6 +22,7 @@ import numpy as np, ha_ndarray as xp
 from fuzzing.inputs import values
 evaluate = xp.eval"""
 _VARIABLE = re.compile(r"\b(?:a|r|host)\d+\b")
+_NUMPYS_OWN_FAILURES = "expected to work in the future", "division by zero"  # the last for an empty `average`
 _TELLING_ERRORS = (np.exceptions.AxisError, np.linalg.LinAlgError, ValueError, IndexError, TypeError, OverflowError)
 
 
@@ -94,7 +95,7 @@ class Comparison:
         for name in self.unsettled.keys() & statement.variables:
             self.settle(name)
         expected = execute(statement, self.reference)
-        if isinstance(expected, MemoryError) or "expected to work in the future" in str(expected):
+        if isinstance(expected, MemoryError) or any(text in str(expected) for text in _NUMPYS_OWN_FAILURES):
             return
         try:
             self.run_ours(statement)

@@ -201,8 +201,10 @@ _TABLES = [
         "any",
         f"""
     maximum minimum fmax fmin nextafter: {{pair}} {_UFUNC}
-    max min amax amin nanmax nanmin maximum.reduce fmin.reduce: {{x}} {_REDUCE} | {{out}} | initial={{scalar}}
+    max min amax amin maximum.reduce fmin.reduce: {{x}} {_REDUCE} | {{out}} | initial={{scalar}}
         | where={{mask}}, initial={{small(0, 3)}}
+    nanmax nanmin: {{x}} {_REDUCE} | {{out}}
+    nanmax nanmin: {{x(1, 2, 3)}} {_REDUCE} | {{out}} | initial={{scalar}} | where={{mask}}, initial={{small(0, 3)}}
     max min: {{chain}} {_REDUCE}
     ptp: {{x}} {_REDUCE} | {{out}}
     maximum.accumulate minimum.accumulate fmax.accumulate: {{x(1, 2, 3)}} | axis={{axis}} | {{out}}
