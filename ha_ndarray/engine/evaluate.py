@@ -82,10 +82,24 @@ def _joins_their_program(obstacles: list[Node], count: int) -> bool:
     return False
 
 
+def _trails_large_reduction(node: Node) -> bool:
+    """The usual case of `_joins_their_program`, a chain of a few ops, which is found in a fifth of the time."""
+    steps = 0
+    while steps <= tuning.FUSED_TAIL and node.inputs and node.form.kind is not Kind.CALL:
+        first, last = node.inputs[0], node.inputs[-1]
+        if not first.spec.small:
+            return node.form.kind is Kind.REDUCE
+        if len(node.inputs) > 2 or (first.inputs and last.inputs and first is not last):
+            return False
+        steps += node.form.kind is not VIEW
+        node = first if first.inputs else last
+    return False
+
+
 def record_if_ready(node: Node, asked: bool = False) -> None:
     """Put a small result on the tape. One that waits for a program stays pending, at least until it is `asked` for."""
     with lock:
-        if node.form.kind is Kind.REDUCE and not node.inputs[0].spec.small:
+        if _trails_large_reduction(node):
             return
         if (
             takes_rows()
