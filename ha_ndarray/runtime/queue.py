@@ -21,6 +21,9 @@ from .staging import LEAST_BYTES, Staging
 _LAUNCHES_IN_FLIGHT = 64
 _POLLED_SECONDS = 0.02  # the runtime's own wait does not return for Ctrl-C, and estimates may be far too low
 _SPUN_SECONDS = 300e-6  # being woken would add a tenth to a shorter wait
+# After so many launches without a read, Python is likely to go on, and the workers can run kernels beside it.
+_INLINE_STREAK = 3
+_HANDED_SECONDS = 3e-6  # a shorter kernel is over before it could be handed to a worker
 _COMPLETE = cl.command_execution_status.COMPLETE
 _yield = getattr(os, "sched_yield", partial(time.sleep, 0))  # Windows has none
 
@@ -54,6 +57,8 @@ class Queue:
         self._last: Any = None  # of the work that has not been waited for
         self._milestone: Any = None
         self._launches = 0
+        self._streak = 0  # launches since the host last needed a result
+        self._inline_streak = _INLINE_STREAK if device.max_compute_units > 1 else math.inf
         self._backlog = 0.0
         self.retired: list[Any] = []
         self._sending: deque[Any] = deque(maxlen=4 * _LAUNCHES_IN_FLIGHT)  # to drop such an event is to wait for it
@@ -126,9 +131,11 @@ class Queue:
             self._last = self._milestone = cl.enqueue_barrier(self.main, wait_for=[event])
             self._launches, self._backlog = _LAUNCHES_IN_FLIGHT, math.inf
 
-    def clear_for_inline(self) -> bool:
+    def clear_for_inline(self, seconds: float = 0.0) -> bool:
         """Wait for the queued work if the calling thread can then run a kernel. Behind long work, `eval` must not."""
         if not self._inline or self.ordering or self._backlog >= _POLLED_SECONDS:
+            return False
+        if self._streak > self._inline_streak and (seconds > _HANDED_SECONDS or not self.is_idle()):
             return False
         if self._last:
             self.wait()
@@ -143,7 +150,8 @@ class Queue:
             event.wait()
 
     def launch(self, kernel: Any, items: tuple[int], group: tuple[int], seconds: float, short: bool) -> None:
-        if short and self.clear_for_inline():
+        self._streak += 1
+        if short and self.clear_for_inline(seconds):
             self.launch_inline(kernel, items, group)
         else:
             self._last = self._enqueue(self.main, kernel, items, group)
@@ -206,6 +214,7 @@ class Queue:
 
     def finish(self) -> None:
         """`wait`, also for what is still on the tape."""
+        self._streak = 0
         self._tape.flush()
         if self._last or self.retired:
             self.wait()
