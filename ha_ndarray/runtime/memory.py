@@ -122,7 +122,7 @@ class Pool:
             try:
                 self.idle_bytes = sum(size * len(idle) for size, idle in list(self._free.items()))
                 for size in list(self._free):
-                    if self.idle_bytes > keep:
+                    if self.idle_bytes > keep and self._free[size]:
                         dropped = [buffer for buffer, _ in self._free.pop(size)]
                         self._queue.retire(dropped)
                         self._owned.difference_update(dropped)

@@ -19,8 +19,10 @@ INLINE $T $stretched_circle($T<real> across, $T<real> along, $T<real> again, $T 
     const $direction<real> unit = $sincos<real>(z.im);
     const $T product = $scaled($complex(across * unit.cosine, along * unit.sine), again);
     const $I lost = unit.sine != unit.sine;
+    // A NaN's sign is the compiler's choice.
+    const $T<real> zero = along == along ? $times_sign<real>(z.im, along) : z.im;
     return $complex(lost & ((across == 0) | (fabs(z.re) == INFINITY)) ? across : product.re,
-                    z.im == 0 ? $times_sign<real>(z.im, along) : lost & (along == 0) ? along : product.im);
+                    z.im == 0 ? zero : lost & (along == 0) ? along : product.im);
 }
 
 //: sinh for complex
