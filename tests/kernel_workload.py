@@ -209,6 +209,13 @@ def taped_positions(xp, given):
     yield a
 
 
+@case
+def taped_order(xp, given):
+    a, whole = given(3, 43), given(21, dtype="int16")
+    yield xp.sort(a), xp.argsort(a[:, ::-2], axis=0, kind="stable"), xp.sort(whole), xp.sort(given(9, dtype="bool"))
+    yield xp.searchsorted(xp.sort(a[0]), a[1:]), xp.searchsorted(xp.sort(whole), whole, "right")
+
+
 def check(name, real):
     for got, want in zip(*(CASES[name](xp, Inputs(xp, real)) for xp in (ha, np)), strict=True):
         got, want = (each if isinstance(each, tuple) else (each,) for each in (got, want))

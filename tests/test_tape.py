@@ -41,6 +41,7 @@ v = v / 2 + xp.clip(m.std(0), 0, i) + v.cumsum() / 99 + xp.linalg.norm(m[:i], ax
 k = (k * 5 + i) % 30; total += k.argmax() + (k > i).sum()
 v[v > 0] = xp.log(v[v > 0]); z[v < 0] = z[v < 0] ** 2 / 99 + 1
 v[order] += m[i, order] / 3 + np.arange(30)
+k = xp.searchsorted(xp.sort(v), m[i]) + xp.argsort(m[i]); total += xp.median(m[:i])
 """
 
 

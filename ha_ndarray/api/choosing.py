@@ -104,12 +104,12 @@ def _dealt_out(source: Array, chosen: Array) -> Array:
 
 
 def _mask_and_values(a: Array, mask: Any, values: Any) -> tuple[Array, Array]:
-    chosen = asarray(mask, bool, device=a.device)
+    chosen = asarray(mask, dtypes.BOOL, device=a.device)
     if chosen.size != a.size:
         raise ValueError("mask and data must be the same size")
     if isinstance(values, Array | np.ndarray) and not isscalar(values) and not np.can_cast(values.dtype, a.dtype):
         raise dtypes.cast_error(values.dtype, a.dtype)
-    return chosen.reshape(a.shape), asarray(values, a.dtype, device=a.device)
+    return chosen if chosen.shape == a.shape else chosen.reshape(a.shape), asarray(values, a.dtype, device=a.device)
 
 
 @numpys_for_scalars

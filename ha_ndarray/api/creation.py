@@ -22,8 +22,10 @@ def asarray(
     a: Any, dtype: Any = None, order: str | None = None, *, device: Any = None, copy: bool | None = None
 ) -> Array:
     """`a` as an array. Host data is copied; `copy=False` shares a NumPy array's memory, or raises."""
-    if type(a) is Array and dtype is device is None and order in (None, "K") and a._frame.ndim:
-        return a.copy() if copy else a
+    if type(a) is Array and order in (None, "K") and a._frame.ndim:
+        frame = a._frame
+        if (dtype is None or dtype is frame.dtype) and (device is None or device is frame.device):
+            return a.copy() if copy else a
     if type(a) in (list, tuple) and copy is not False and (first := joining.first_array(a)) is not None:
         a = wrap_new(joining.stack_nested(a, None if dtype is None else dtype_or(dtype, None), first))
     converted = creation.convert(a, dtype, device, copy)

@@ -58,6 +58,7 @@ def argpartition(a: Any, kth: Any, axis: int | None = -1, kind: str = "introsele
     return wrap(sorting.argpartition(as_node(a), kth, axis))
 
 
+@remembered
 def searchsorted(a: Any, v: Any, side: str = "left", sorter: Any = None) -> Array:
     """Where in `a`, which is sorted or put in order by `sorter`, each of `v` would be inserted."""
     return wrap(searching.search(a, v, side, sorter))

@@ -28,7 +28,8 @@ def render(kernel: TapeKernel, chosen: Iterable[Instruction] | None = None) -> s
         (maps[_effect(each)] if each.action in (Action.MAP, Action.CAST) else folds).append(each)
     map_text, fold_text = (_gpu_maps, _gpu_folds) if kernel.gpu_shape else (_cpu_maps, _cpu_folds)
     steps, cases = fold_text(library, folds)
-    pieces = _preamble(kernel), fill("tape/positions"), map_text(library, list(maps.values())), steps
+    moves = fill("tape/positions"), fill("tape/order")
+    pieces = _preamble(kernel), *moves, map_text(library, list(maps.values())), steps
     text = "\n".join([*pieces, fill("tape/kernel", name=kernel.name, cases="\n".join(cases))])
     return program.assemble(library, text, kernel.gpu_shape, kernel.group_size, INT64, (), ("unused",))
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from .. import ops
+from ..dtypes import INT32, INT64, UINT8, UINT16
 from ..graph import VIEW, Node, Spec, spec_of
 from ..layout import Layout, Shape, broadcast, contiguous, permuted
 from ..schedule import tuning
@@ -80,6 +81,37 @@ def scan(reduction: ops.Reduction, a: Node, axis: int, shape: Shape) -> Node | N
         taping.record_row(
             device, instruction, *[each.with_layout(permuted(each.layout, order)) for each in (result, source)]
         )
+        return taping.as_buffer(spec, result)
+
+
+def sorts(a: Node) -> bool:
+    """Whether `order` takes the lines of the last axis. It compares every pair in each."""
+    return _is_short(a.size, a.device) and has_few_terms(a.size * a.shape[-1], a.device) and _suits(a.spec, a)
+
+
+def order(a: Node) -> Node | None:
+    """The stable order of a real array along its last axis, which has several elements."""
+    device, length = a.device, a.shape[-1]
+    with lock:
+        if not sorts(a):
+            return None
+        source, kind = taping.flat(device, stored_place(a)), taping.constant(UINT8, (), a.dtype.kind.encode())
+        keys, result = (taping.new_place(device, dtype, (a.size // length, length)) for dtype in (INT64, INT32))
+        taping.record_row(device, Action.KEYS, keys, source, kind)
+        taping.record_row(device, Action.ORDER, result, keys)
+        return taping.as_buffer(spec_of(a.shape, INT32, device), result)
+
+
+def search(ordered: Node, values: Node, right: bool) -> Node | None:
+    """Where the values belong in a sorted vector of their dtype."""
+    spec, device = spec_of(values.shape, INT64, values.device), values.device
+    with lock:
+        if values.dtype.kind == "c" or not _is_short(4 * values.size, device) or not _suits(spec, ordered, values):
+            return None
+        inputs = stored_place(ordered), taping.flat(device, stored_place(values))
+        how = taping.constant(UINT16, (), values.dtype.kind.encode() + bytes([right]))
+        result = taping.new_place(device, INT64, (values.size,))
+        taping.record_row(device, Action.SEARCH, result, *inputs, how)
         return taping.as_buffer(spec, result)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from .. import dtypes, ops
 from ..dtypes import BOOL, INT64, UINT8
+from ..engine import taped_routines
 from ..engine.transfer import to_numpy
 from ..graph import Node
 from ..numpy_changes import DIGITIZE_REFUSES_NAN_BINS
@@ -27,8 +28,9 @@ def searchsorted(ordered: Node, values: Node, side: str = "left") -> Node:
         return nodes.full(values.shape, 0, INT64, values.device)
     dtype = result_dtype(ordered, values)
     dtype = UINT8 if dtype == BOOL else dtypes.working(dtype)
-    inputs = [cast(ordered, dtype), cast(values, dtype)]
-    return within(nodes.call(Search(side == "right"), inputs, values.shape, INT64), 0, ordered.size)
+    ordered, values, right = cast(ordered, dtype), cast(values, dtype), side == "right"
+    places = taped_routines.search(ordered, values, right)
+    return within(places or nodes.call(Search(right), [ordered, values], values.shape, INT64), 0, ordered.size)
 
 
 def search(a: Any, values: Any, side: str, sorter: Any) -> Node:

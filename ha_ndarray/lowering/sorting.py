@@ -8,6 +8,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from .. import dtypes, ops
 from ..dtypes import INT64, UINT8
+from ..engine import taped_routines
 from ..engine.evaluate import evaluate
 from ..graph import Node
 from ..routines.sort import Argsort, Partition, Sort, selects_complex
@@ -65,29 +66,35 @@ def _real_keys(a: Node) -> list[Node]:
     return [imag, real, dual(ops.add, dual_scalar(ops.multiply, real_nan, 2), imag_nan)]
 
 
+def _real_order(rows: Node) -> Node:
+    dtype = dtypes.position_dtype(rows.shape[-1])
+    return taped_routines.order(rows) or nodes.call(Argsort(), [rows], rows.shape, dtype)
+
+
 def order_of(*keys: Node) -> Node:
     """The stable order along the last axis, as narrow positions. The last key is the most significant."""
     shape = keys[0].shape
-    dtype = dtypes.position_dtype(shape[-1])
     if shape[-1] <= 1:
-        return nodes.full(shape, 0, dtype, keys[0].device)
+        return nodes.full(shape, 0, dtypes.position_dtype(1), keys[0].device)
     first, *others = [real for key in keys for real in _real_keys(key)]
-    order = nodes.call(Argsort(), [first], shape, dtype)
+    order = _real_order(first)
     for key in others:
         if len(others) > _PENDING_KEYS:
             evaluate(order)
-        order = pick(order, nodes.call(Argsort(), [pick(key, order)], shape, dtype))
+        order = pick(order, _real_order(pick(key, order)))
     return order
 
 
-def _needs_real_keys(rows: Node, ranks: tuple[int, ...]) -> bool:
+def _takes_whole_order(rows: Node, ranks: tuple[int, ...]) -> bool:
+    if taped_routines.sorts(rows):
+        return True
     return rows.dtype.kind == "c" and not selects_complex(ranks, rows.shape[-1], rows.device.target)
 
 
 def _sorted_rows(routine: Sort | Partition, rows: Node) -> Node:
     if rows.shape[-1] <= 1:
         return rows
-    if _needs_real_keys(rows, routine.ranks if isinstance(routine, Partition) else ()):
+    if _takes_whole_order(rows, routine.ranks if isinstance(routine, Partition) else ()):
         return pick(rows, order_of(rows))
     return nodes.call(routine, [rows], rows.shape, rows.dtype)
 
@@ -153,7 +160,7 @@ def argpartition(a: Node, kth: Any, axis: int | None = -1) -> Node:
     ranks = _ranks(kth, a, axis)
 
     def of_rows(rows: Node) -> Node:
-        if _needs_real_keys(rows, ranks):
+        if _takes_whole_order(rows, ranks):
             return order_of(rows)
         return nodes.call(Argsort(ranks), [rows], rows.shape, dtypes.position_dtype(rows.shape[-1]))
 

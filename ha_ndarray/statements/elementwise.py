@@ -7,7 +7,6 @@ from typing import Any
 from .. import ops
 from ..dtypes import BOOL, DType
 from ..engine.binding import bind
-from ..engine.evaluate import lock
 from ..engine.frames import Element
 from ..engine.rings import fresh
 from ..lowering import nodes
@@ -233,7 +232,6 @@ def can_receive(out: Any, operands: tuple[Any, ...]) -> bool:
 
 
 _choices: dict[Element, Step | None] = {}
-_NO_MORE_OPERANDS = (b"",) * 5
 
 
 def where(condition: Any, x: Any, y: Any, into: Any = None) -> Any:
@@ -249,11 +247,8 @@ def where(condition: Any, x: Any, y: Any, into: Any = None) -> Any:
     if mask is None or mask.device is not frame.device:
         return None
     mask = mask.successors.get(element) or in_dtype(mask, element)
-    arrays = [condition]
-    operands: list[Any] = []
     for each in (x, y):
         if type(each) is kind:
-            arrays.append(each)
             frame = frame if each._frame.result is frame else broadcast(frame, each._frame.result)
         elif not (
             (type(each) is float and element.dtype.kind in "fc") or (type(each) is int and element.dtype.kind != "b")
@@ -269,28 +264,28 @@ def where(condition: Any, x: Any, y: Any, into: Any = None) -> Any:
         if not (step := step_for(Action.MAP, ops.where, element)):
             return None
         _choices[element], step.packers[float] = step, packer_for(element)
+    try:
+        first = None if type(x) is kind else step.packers[float](x)
+        second = None if type(y) is kind else step.packers[float](y)
+    except PACKING_ERRORS:
+        return None
+    if len(step.pieces) > TAPE_PIECES:
+        step.launch_full_tape()
     result = fresh(frame) if into is None else into
-    with lock:
-        if not (bind(*arrays, result) if into is None else bind(*arrays, written=into)):
-            return None
-        for each in (x, y):
-            try:
-                operands += (
-                    (each._place, each._binding.address)
-                    if type(each) is kind
-                    else (step.immediate, step.packers[float](each))
-                )
-            except PACKING_ERRORS:
-                return None
-        step.record(
-            (
-                step.heading,
-                result._place,
-                result._binding.address,
-                *operands,
-                condition._place,
-                condition._binding.address,
-                *_NO_MORE_OPERANDS,
-            )
-        )
-    return result
+    if (
+        (to := result._binding.address if into is None else into._binding.write_address)
+        and (a := first or x._binding.address)
+        and (b := second or y._binding.address)
+        and (c := condition._binding.address)
+    ):
+        step.record((
+            step.heading, result._place, to, step.immediate if first else x._place, a,
+            step.immediate if second else y._place, b, condition._place, c, b"", b"", b"", b"", b"",
+        ))  # fmt: skip
+        return result
+    return _where_again(condition, x, y, into)
+
+
+def _where_again(condition: Any, x: Any, y: Any, into: Any) -> Any:
+    arrays = [each for each in (condition, x, y) if type(each) is type(condition)]
+    return retried(where, nothing, lambda: bind(*arrays, written=into), condition, x, y, into)

@@ -42,7 +42,18 @@ def getter(general: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
                 if frame is None:
                     return general(array, key)
         if not frame.ndim:
-            return result if (result := _element(array, frame, offset)) is not None else again(array, key, frame)
+            if step := frame.element and frame.element.copying:
+                result = fresh(frame.result)
+                place = _place(frame.geometry, offset)
+                if (a := array._binding.address) and (to := result._binding.address):
+                    mirror = array._binding.mirror
+                    step.record((COPYING, result._place, to, place, a, b"", b""))
+                    if mirror is None:
+                        step.tape.sampled = array
+                    else:
+                        result._known = mirror[offset]
+                    return result
+            return again(array, key, frame)
         view = _new(type(array))
         if array._owner is None:
             view._owner = array
@@ -64,22 +75,6 @@ def getter(general: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
         return retried(statement, general, prepare, array, key)
 
     return statement
-
-
-def _element(array: Any, frame: Any, offset: int) -> Any:
-    if not (step := frame.element and frame.element.copying):
-        return None
-    result = fresh(frame.result)
-    place = _place(frame.geometry, offset)
-    if not ((a := array._binding.address) and (to := result._binding.address)):
-        return None
-    mirror = array._binding.mirror
-    step.record((COPYING, result._place, to, place, a, b"", b""))
-    if mirror is None:
-        step.tape.sampled = array
-    else:
-        result._known = mirror[offset]
-    return result
 
 
 def _can_copy(element: Element) -> bool:

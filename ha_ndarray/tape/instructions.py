@@ -13,7 +13,7 @@ from ..ops import Op
 
 
 class Action(Enum):
-    # These move bytes, whatever their dtype.
+    # These have one code for all dtypes.
     END = "end"
     COPY = "copy"
     IOTA = "iota"
@@ -21,6 +21,9 @@ class Action(Enum):
     SCATTER = "scatter"
     SCATTER_IN_ORDER = "scatter_in_order"
     LIST_TRUE = "list_true"
+    KEYS = "keys"
+    ORDER = "order"
+    SEARCH = "search"
     # These have a code for each op and dtype.
     CAST = "cast"
     MAP = "map"

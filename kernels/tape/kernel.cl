@@ -6,6 +6,9 @@ INLINE bool run_step(STEP_PARAMETERS) {
         case GATHER: return run_gather(STEP_ARGUMENTS);
         case SCATTER: case SCATTER_IN_ORDER: return run_scatter(STEP_ARGUMENTS);
         case LIST_TRUE: return run_list_true(STEP_ARGUMENTS);
+        case KEYS: return run_keys(STEP_ARGUMENTS);
+        case ORDER: return run_order(STEP_ARGUMENTS);
+        case SEARCH: return run_search(STEP_ARGUMENTS);
         $cases
         default: return run_map(STEP_ARGUMENTS);
     }
