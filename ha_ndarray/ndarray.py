@@ -325,11 +325,9 @@ class Array(Cell):
             )
         if results:
             return call_ufunc(results, ufunc.__name__, inputs, options)
-        return (
-            wrap_results([gufuncs.call(ufunc, *inputs, **options)])
-            if ufunc in gufuncs.CORE_RANKS
-            else dispatch.lacking(ufunc, self, inputs, options)
-        )
+        if ufunc in gufuncs.CORE_RANKS and (ours := dispatch.counterpart(ufunc)):
+            return ours(*inputs, **options)
+        return dispatch.lacking(ufunc, self, inputs, options)
 
     def __array_function__(
         self, function: Callable[..., Any], types: Collection[type], arguments: Any, options: dict[str, Any]
@@ -505,7 +503,9 @@ class Array(Cell):
     @property
     def T(self) -> "Array":
         """A view with the axes reversed."""
-        return self.transpose()
+        if type(frame := self._frame) is not Frame or not frame.ndim:
+            return self.transpose()
+        return cells.view_in_frame(self if self._owner is None else self._owner, frame.transposed(), self._offset)
 
     @property
     def mT(self) -> "Array":

@@ -137,7 +137,7 @@ def execute(plan: Plan, nodes: list[Node], destination: Node | None = None, offs
     blocks = [nodes[at].data for at in plan.inputs]
     blocks += map(plan.device.pool.allocate, plan.sizes)
     blocks.append(destination and destination.data)
-    plan.device.tape.flush_ahead()  # only now: another thread may just have recorded a row that uses such a block
+    plan.device.tape.flush()  # only now: another thread may just have recorded a row that uses one of those blocks
     queue.make_room()
     step = before = None
     try:

@@ -91,6 +91,11 @@ class Frame:
     def slot_size(self) -> int:
         return slot_size(self.size * self.stored.itemsize)
 
+    def transposed(self) -> "Frame":
+        return self.successors.get("T") or self.successor(
+            "T", frame_of(self.stored, self.shape[::-1], self.strides[::-1], self.writeable, self.part)
+        )
+
     def successor(self, key: Any, value: Any) -> Any:
         """Remember what a cast or a broadcast makes of this frame."""
         self.count_successor()

@@ -75,13 +75,6 @@ class Tape:
             binds = bool(self._bound)
             self.flush(inline=rows.typical_size(self.pieces) < tuning.BACKGROUND_ELEMENTS, keeps=not binds)
 
-    def flush_ahead(self) -> None:
-        """`flush`, before more work that nothing waits for yet."""
-        count = len(self.pieces) // rows.PIECES
-        self.flush(
-            inline=count < tuning.FEWEST_ROWS or count * rows.typical_size(self.pieces) < tuning.BACKGROUND_TOTAL
-        )
-
     def recent_pieces(self) -> list[bytes]:
         """Of the latest rows, between which nothing else has touched memory and no address has changed."""
         return (

@@ -8,7 +8,6 @@ TAPE_ELEMENTS = 1 << 15  # more repay the Python that it takes to fuse their wor
 TAPE_PIECES = 7 * 512  # a longer tape is launched
 TAPE_BYTES, FEWEST_ROWS = 16 << 20, 32  # and so is one whose results have more bytes, in at least so many rows
 BACKGROUND_ELEMENTS = 400  # in a typical row, that repay waking a CPU's other thread for a full tape
-BACKGROUND_TOTAL = 100_000  # in all the rows, that repay it before a fused program
 TAPE_PRODUCT = 8  # a product may have so many times as many terms
 TAPE_SERIAL_SHARE = 8  # work that few threads share may have one part in so many of the elements
 FUSED_TAIL = 6  # small ops on a large expression's result that still join its program

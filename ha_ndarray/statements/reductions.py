@@ -8,7 +8,7 @@ from .. import ops
 from ..engine import taped_routines
 from ..engine.binding import bind
 from ..engine.cells import Cell
-from ..engine.frames import Element, Frame, frame_of, whole_frame
+from ..engine.frames import Element, Frame, whole_frame
 from ..engine.rings import fresh
 from ..lowering.remembering import Function
 from ..tape import rows
@@ -73,7 +73,7 @@ def _product_frames(a: Frame, b: Frame) -> Any:
     result = whole_frame(a.stored, a.shape[:-1] + b.shape[1:])
     if not result.element or not taped_routines.has_few_terms(result.size * b.shape[0], a.device):
         return False
-    return a.successor((b,), (result, frame_of(b.stored, b.shape[::-1], b.strides[::-1], True, None)))
+    return a.successor((b,), (result, b.transposed()))
 
 
 def product(x: Any, y: Any) -> Any:
