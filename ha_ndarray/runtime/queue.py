@@ -24,6 +24,7 @@ _SPUN_SECONDS = 300e-6  # being woken would add a tenth to a shorter wait
 # After so many launches without a read, Python is likely to go on, and the workers can run kernels beside it.
 _INLINE_STREAK = 3
 _HANDED_SECONDS = 3e-6  # a shorter kernel is over before it could be handed to a worker
+_STATUS = cl.event_info.COMMAND_EXECUTION_STATUS
 _COMPLETE = cl.command_execution_status.COMPLETE
 _yield = getattr(os, "sched_yield", partial(time.sleep, 0))  # Windows has none
 
@@ -146,7 +147,7 @@ class Queue:
 
     def launch_inline(self, kernel: Any, items: tuple[int], group: tuple[int]) -> None:
         event = self._enqueue(self._inline, kernel, items, group)
-        if event.command_execution_status != _COMPLETE:
+        if event.get_info(_STATUS) != _COMPLETE:  # in half the time of the property
             event.wait()
 
     def launch(self, kernel: Any, items: tuple[int], group: tuple[int], seconds: float, short: bool) -> None:
