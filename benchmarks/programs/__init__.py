@@ -1,8 +1,4 @@
-"""Whole programs in plain NumPy, with no `eval` and no decorator.
-
-Those in `tuned` guided the tuning. Those in `held_out` were first run after it; docs/performance.md gives those
-figures too, as two of them have guided it since.
-"""
+"""Whole programs in plain NumPy, with no `eval` and no decorator."""
 
 import json
 import os
