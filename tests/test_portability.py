@@ -24,7 +24,7 @@ ALL_TEMPLATES = {path.relative_to(templates.FOLDER).as_posix()[:-3] for path in 
 INLINE_PTX = {"combine_warps", "library/nvidia", "library/tensor_cores", "routines/product/tensor_cores"}
 CPU_SHAPE = {"gpu_shape": False, "group_size": 1, "vector_bytes": 32, "compute_units": 3}
 CPU_ONLY = {"cpu_grid", "sweeps", "unrolled_loop", "library/x86"}
-CPU_ONLY |= {"tape/cpu_case", "tape/cpu_map", "tape/cpu_product", "tape/cpu_reduce"}
+CPU_ONLY |= {"tape/cpu_case", "tape/cpu_map", "tape/cpu_product", "tape/cpu_reduce", "tape/cpu_scan"}
 CPU_ONLY |= {"routines/product/cpu", "routines/product/tiny", "routines/tally/tables"}
 
 
