@@ -94,7 +94,7 @@ class Node:
 
     __slots__ = ("__weakref__", "data", "form", "inputs", "spec", "weight")
 
-    def __init__(self, form: Form, inputs: "tuple[Node, ...]", data: Any, weight: int) -> None:
+    def __init__(self, form: Form, inputs: tuple[Node, ...], data: Any, weight: int) -> None:
         self.form = form
         self.spec = form.spec
         self.inputs = inputs

@@ -5,7 +5,7 @@ import functools
 import sys
 import types
 from collections.abc import Callable
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import byte_bounds
@@ -20,9 +20,6 @@ from .lowering import dispatch, lending
 from .ndarray import Array
 from .nesting import containers_in, have_same_items, keys_of, leaves_of, map_leaves
 from .runtime import discovery
-
-Parameters = ParamSpec("Parameters")
-Returned = TypeVar("Returned")
 
 _QUIET = frozenset({"ignore", "warn"})
 
@@ -142,7 +139,7 @@ class _Call:
             loan.end()
 
 
-class Jitted(Generic[Parameters, Returned]):
+class Jitted[**Parameters, Returned]:
     """A function under `jit`."""
 
     __wrapped__: Callable[Parameters, Returned]
@@ -196,7 +193,7 @@ class Jitted(Generic[Parameters, Returned]):
         return name if found is self else (jit, (self.__wrapped__,))
 
 
-def jit(function: Callable[Parameters, Returned]) -> Jitted[Parameters, Returned]:
+def jit[**Parameters, Returned](function: Callable[Parameters, Returned]) -> Jitted[Parameters, Returned]:
     """Have a function of NumPy arrays compute on the device. Given only those, it returns those.
 
     Every call runs the function's Python, on arrays of ours that stand for the NumPy arrays among its arguments.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-Shape = tuple[int, ...]
+type Shape = tuple[int, ...]
 
 _OVERLAP_SEARCH_STEPS: Any = 1000
 

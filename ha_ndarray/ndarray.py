@@ -63,7 +63,7 @@ from .statements import values as small_values
 _DEVICE_FAILURES = DeviceError, MemoryError, ValueError, TypeError  # the last for a wrong HA_DEVICE, or no float64
 _DLPACK_HOST = (1, 0)
 _OPERANDS = np.ndarray, np.generic, list, tuple, range, standard_array, memoryview, deque, int, float, complex, Cell
-_Operator = Callable[["Array", Any], "Array"]
+type _Operator = Callable[[Array, Any], Array]
 
 
 def _defers(other: Any) -> bool:
@@ -73,7 +73,7 @@ def _defers(other: Any) -> bool:
     return not isinstance(other, _OPERANDS)
 
 
-def _repeats(op: Op, array: "Array", other: Any) -> bool:
+def _repeats(op: Op, array: Array, other: Any) -> bool:
     """Whether this is `[0] * n`, which repeats the list if `n` stands for a NumPy scalar."""
     return op is ops.multiply and isinstance(other, list | tuple) and is_scalar(array)
 
@@ -82,7 +82,7 @@ def _general_operator(op: Op, reflected: bool = False) -> _Operator:
     """For any operands. `statements` has the short ways for small arrays."""
 
     # Each call saved here is a tenth of the time that building a node takes.
-    def method(self: "Array", other: Any) -> "Array":
+    def method(self: Array, other: Any) -> Array:
         kind = type(other)
         stands_in = type(self._frame) is not Frame or (kind is Array and type(other._frame) is not Frame)
         if stands_in and (selected := masking.apply(operator_for(op, reflected), self, other)) is not None:
@@ -106,7 +106,7 @@ def _general_operator(op: Op, reflected: bool = False) -> _Operator:
 
 
 def _general_in_place(op: Op) -> _Operator:
-    def method(self: "Array", other: Any) -> "Array":
+    def method(self: Array, other: Any) -> Array:
         if type(other) is not Array and type(other) not in SCALAR_TYPES and _defers(other):
             return NotImplemented
         if is_scalar(self):  # like a NumPy scalar, it is replaced, not changed
@@ -129,10 +129,10 @@ def operator_for(op: Op, reflected: bool = False) -> _Operator:
 
 
 @cache
-def function_for(op: Op) -> Callable[["Array"], "Array"]:
+def function_for(op: Op) -> Callable[[Array], Array]:
     """The op of one array."""
 
-    def general(x: "Array") -> "Array":
+    def general(x: Array) -> Array:
         if type(x._frame) is not Frame and (selected := masking.apply(function_for(op), x)) is not None:
             return selected
         return new_cell(unary(op, x._node or read(x)), Array)
@@ -145,7 +145,7 @@ def _operators(op: Op) -> tuple[_Operator, _Operator, _Operator]:
     return plain, operator_for(op, True), general if op is ops.power else small.in_place(op, plain, general)
 
 
-def _general_get(self: "Array", key: Any) -> "Array":
+def _general_get(self: Array, key: Any) -> Array:
     if (
         type(key) is Array
         and (found := (masks.select if key._frame.dtype is BOOL else gathers.gather)(self, key)) is not None
@@ -155,7 +155,7 @@ def _general_get(self: "Array", key: Any) -> "Array":
     return wrap(selection.get(viewable(self), key)) if selected is None else selected
 
 
-def _general_set(self: "Array", key: Any, value: Any) -> None:
+def _general_set(self: Array, key: Any, value: Any) -> None:
     if not (type(key) is Array and (masks.assign if key._frame.dtype is BOOL else gathers.scatter)(self, key, value)):
         selection.put(window_of(self), key, value)
 
@@ -217,7 +217,7 @@ class Array(Cell):
         return self._frame.device
 
     @property
-    def base(self) -> "Array | None":
+    def base(self) -> Array | None:
         """The array that this is a view of, if it is one."""
         owner = window_of(self).base
         if owner is self:
@@ -255,7 +255,7 @@ class Array(Cell):
 
     to_numpy = numpy  # the name that matplotlib and xarray look for
 
-    def to_device(self, device: Device | str, /, *, stream: None = None) -> "Array":
+    def to_device(self, device: Device | str, /, *, stream: None = None) -> Array:
         """This array on `device`: a copy, unless it is there already."""
         if stream is not None:
             raise ValueError("to_device takes no stream")
@@ -265,20 +265,20 @@ class Array(Cell):
     @remembered
     def astype(
         self, dtype: Any, order: str = "K", casting: str = "unsafe", subok: bool = True, copy: bool = True
-    ) -> "Array":
+    ) -> Array:
         """The values converted to `dtype`."""
         node = elementwise.astype(read(self), dtype, casting)
         if not copy and node.dtype == self.dtype and views.has_order(window_of(self).layout, order):
             return self
         return self._alike(node, order)
 
-    def copy(self, order: str = "C") -> "Array":
+    def copy(self, order: str = "C") -> Array:
         """A copy. That of a large array takes no memory until one of the two is written."""
         if order == "C" and self._frame.ndim and (result := small.copy(self)) is not None:
             return result
         return self._alike(read(self), order)
 
-    def _alike(self, node: Node, order: str) -> "Array":
+    def _alike(self, node: Node, order: str) -> Array:
         return (wrap if is_scalar(self) else wrap_new)(creation.in_memory_order(node, order))
 
     def tolist(self) -> Any:
@@ -367,10 +367,10 @@ class Array(Cell):
         """The host, which is where `__dlpack__` puts the values from any device."""
         return _DLPACK_HOST
 
-    def __copy__(self) -> "Array":
+    def __copy__(self) -> Array:
         return self.copy()
 
-    def __deepcopy__(self, memo: Any) -> "Array":
+    def __deepcopy__(self, memo: Any) -> Array:
         return self.copy()
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -442,7 +442,7 @@ class Array(Cell):
             raise TypeError("len() of unsized object")
         return shape[0]
 
-    def __iter__(self) -> Iterator["Array"]:
+    def __iter__(self) -> Iterator[Array]:
         if not self.shape:
             raise TypeError("iteration over a 0-d array")
         evaluate(window_of(self).storage)
@@ -459,7 +459,7 @@ class Array(Cell):
     __getitem__ = small_indexing.getter(_general_get)
     __setitem__ = small_indexing.setter(_general_set)
 
-    def take(self, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> "Array":
+    def take(self, indices: Any, axis: int | None = None, out: Any = None, mode: str = "raise") -> Array:
         """The elements at `indices` along an axis, or of the flattened array."""
         plain = out is None and mode == "raise" and (axis is None or (type(axis) is int and axis in (0, -1)))
         if plain and (result := gathers.gather(self, indices)) is not None:
@@ -475,18 +475,18 @@ class Array(Cell):
             raise IndexError("cannot replace elements of an empty array")
         flat.put(window_of(self), index, values)
 
-    def compress(self, condition: Any, axis: int | None = None, out: Any = None) -> "Array":
+    def compress(self, condition: Any, axis: int | None = None, out: Any = None) -> Array:
         """The slices along an axis, or the elements, whose condition holds."""
         if self.ndim == 1 and axis is out is None and (result := masks.select(self, condition)) is not None:
             return result
         return deliver(choosing.compress(window_of(self), condition, axis), out, "compress")
 
-    def choose(self, choices: Any, out: Any = None, mode: str = "raise") -> "Array":
+    def choose(self, choices: Any, out: Any = None, mode: str = "raise") -> Array:
         """For each element, the choice that it numbers."""
         return deliver(choosing.choose(read(self), choices, mode), out, "choose")
 
     @remembered
-    def repeat(self, repeats: Any, axis: int | None = None) -> "Array":
+    def repeat(self, repeats: Any, axis: int | None = None) -> Array:
         """Repeat each element."""
         return wrap(rearranging.repeat(read(self), repeats, axis))
 
@@ -497,30 +497,30 @@ class Array(Cell):
 
     # Views
 
-    def _viewed(self, change: Callable[..., Layout], *arguments: Any) -> "Array":
+    def _viewed(self, change: Callable[..., Layout], *arguments: Any) -> Array:
         return view_of(viewable(self), change, *arguments)
 
     @property
-    def T(self) -> "Array":
+    def T(self) -> Array:
         """A view with the axes reversed."""
         if type(frame := self._frame) is not Frame or not frame.ndim:
             return self.transpose()
         return cells.view_in_frame(self if self._owner is None else self._owner, frame.transposed(), self._offset)
 
     @property
-    def mT(self) -> "Array":
+    def mT(self) -> Array:
         """A view with the last two axes swapped."""
         return self._matrix_transpose()
 
     @remembered
-    def _matrix_transpose(self) -> "Array":
+    def _matrix_transpose(self) -> Array:
         return self._viewed(views.matrix_transpose)
 
-    def _part(self, part: Op) -> "Array":
+    def _part(self, part: Op) -> Array:
         return function_for(part)(self) if is_scalar(self) else wrap(window_of(self)._replace(part=part))
 
     @property
-    def real(self) -> "Array":
+    def real(self) -> Array:
         """A view of the real part."""
         return self._part(ops.real) if self.dtype.kind == "c" else self
 
@@ -529,7 +529,7 @@ class Array(Cell):
         self.real[...] = value
 
     @property
-    def imag(self) -> "Array":
+    def imag(self) -> Array:
         """A view of the imaginary part."""
         if self.dtype.kind == "c":
             return self._part(ops.imag)
@@ -541,44 +541,44 @@ class Array(Cell):
             raise TypeError("array does not have imaginary part to set")
         self.imag[...] = value
 
-    def view(self, dtype: Any = None) -> "Array":
+    def view(self, dtype: Any = None) -> Array:
         """A view of the whole array; with `dtype`, of its bits as another real dtype of the same size."""
         if dtype is None or dtype is Array or np.dtype(dtype) == self.dtype:
             return wrap(viewable(self))
         return wrap(views.reinterpreted(viewable(self), np.dtype(dtype)))
 
     @remembered
-    def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> "Array":
+    def reshape(self, *shape: Any, order: str = "C", copy: bool | None = None) -> Array:
         """The same elements in a new shape: a view if strides allow, else a copy."""
         return wrap(views.reshape(viewable(self), shape[0] if len(shape) == 1 else shape, order, copy))
 
     @remembered
-    def ravel(self, order: str = "C") -> "Array":
+    def ravel(self, order: str = "C") -> Array:
         """The elements in one dimension: a view if they are contiguous, else a copy."""
         return wrap(views.ravel(viewable(self), order))
 
     @remembered
-    def flatten(self, order: str = "C") -> "Array":
+    def flatten(self, order: str = "C") -> Array:
         """A copy in one dimension."""
         return wrap(views.ravel(viewable(self), order, copy=True))
 
     @remembered
-    def transpose(self, *axes: Any) -> "Array":
+    def transpose(self, *axes: Any) -> Array:
         """A view with the axes permuted; by default, reversed."""
         return self._viewed(views.transpose, axes[0] if len(axes) == 1 else axes or None)
 
     @remembered
-    def swapaxes(self, axis1: int, axis2: int) -> "Array":
+    def swapaxes(self, axis1: int, axis2: int) -> Array:
         """A view with two axes swapped."""
         return self._viewed(views.swap_axes, axis1, axis2)
 
     @remembered
-    def squeeze(self, axis: int | tuple[int, ...] | None = None) -> "Array":
+    def squeeze(self, axis: int | tuple[int, ...] | None = None) -> Array:
         """A view without axes of length one."""
         return self._viewed(views.squeeze, axis)
 
     @remembered
-    def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> "Array":
+    def diagonal(self, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Array:
         """A read-only view, as in NumPy."""
         window = window_of(self)
         return wrap(window.with_layout(views.diagonal(window.layout, offset, axis1, axis2), writeable=False))
@@ -595,7 +595,7 @@ class Array(Cell):
         keepdims: bool = False,
         initial: Any = None,
         where: Any = True,
-    ) -> "Array":
+    ) -> Array:
         """The sum of the elements."""
         return deliver_reduced(reductions.total(ops.SUM, read(self), axis, dtype, keepdims, initial, where, out), out)
 
@@ -608,7 +608,7 @@ class Array(Cell):
         keepdims: bool = False,
         initial: Any = None,
         where: Any = True,
-    ) -> "Array":
+    ) -> Array:
         """The product of the elements."""
         return deliver_reduced(reductions.total(ops.PROD, read(self), axis, dtype, keepdims, initial, where, out), out)
 
@@ -616,7 +616,7 @@ class Array(Cell):
     @remembered
     def max(
         self, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
-    ) -> "Array":
+    ) -> Array:
         """The greatest element; NaN if there is one."""
         return deliver_reduced(reductions.fold(ops.MAX, read(self), axis, keepdims, initial, where), out)
 
@@ -624,14 +624,14 @@ class Array(Cell):
     @remembered
     def min(
         self, axis: Any = None, out: Any = None, keepdims: bool = False, initial: Any = None, where: Any = True
-    ) -> "Array":
+    ) -> Array:
         """The least element; NaN if there is one."""
         return deliver_reduced(reductions.fold(ops.MIN, read(self), axis, keepdims, initial, where), out)
 
     @remembered
     def mean(
         self, axis: Any = None, dtype: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True
-    ) -> "Array":
+    ) -> Array:
         """The arithmetic mean."""
         return deliver_reduced(statistics.mean(read(self), axis, dtype, keepdims, where), out)
 
@@ -646,7 +646,7 @@ class Array(Cell):
         *,
         where: Any = True,
         mean: Any = None,
-    ) -> "Array":
+    ) -> Array:
         """The variance."""
         return deliver_reduced(statistics.variance(read(self), axis, dtype, ddof, keepdims, where, mean), out)
 
@@ -661,50 +661,50 @@ class Array(Cell):
         *,
         where: Any = True,
         mean: Any = None,
-    ) -> "Array":
+    ) -> Array:
         """The standard deviation."""
         return deliver_reduced(
             statistics.root(statistics.variance(read(self), axis, dtype, ddof, keepdims, where, mean)), out
         )
 
     @remembered
-    def argmax(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> "Array":
+    def argmax(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
         """The position of the first greatest element, or of the first NaN."""
         return deliver_position(reductions.position_of(ops.ARGMAX, read(self), axis, keepdims), out)
 
     @remembered
-    def argmin(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> "Array":
+    def argmin(self, axis: int | None = None, out: Any = None, *, keepdims: bool = False) -> Array:
         """The position of the first least element, or of the first NaN."""
         return deliver_position(reductions.position_of(ops.ARGMIN, read(self), axis, keepdims), out)
 
     @small_reductions.tried(small_reductions.all_of)
     @remembered
-    def all(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
+    def all(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
         """Whether every element is true."""
         return deliver_reduced(reductions.all_of(read(self), axis, keepdims, where), out)
 
     @small_reductions.tried(small_reductions.any_of)
     @remembered
-    def any(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> "Array":
+    def any(self, axis: Any = None, out: Any = None, keepdims: bool = False, *, where: Any = True) -> Array:
         """Whether some element is true."""
         return deliver_reduced(reductions.any_of(read(self), axis, keepdims, where), out)
 
     @remembered
-    def trace(self, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None) -> "Array":
+    def trace(self, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: Any = None, out: Any = None) -> Array:
         """The sum along a diagonal."""
         return self.diagonal(offset, axis1, axis2).sum(-1, dtype, out)
 
     @remembered
-    def cumsum(self, axis: int | None = None, dtype: Any = None, out: Any = None) -> "Array":
+    def cumsum(self, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
         """The running sum."""
         return deliver_reduced(scans.running_total(ops.SUM, read(self), axis, dtype, out), out)
 
     @remembered
-    def cumprod(self, axis: int | None = None, dtype: Any = None, out: Any = None) -> "Array":
+    def cumprod(self, axis: int | None = None, dtype: Any = None, out: Any = None) -> Array:
         """The running product."""
         return deliver_reduced(scans.running_total(ops.PROD, read(self), axis, dtype, out), out)
 
-    def nonzero(self) -> tuple["Array", ...]:
+    def nonzero(self) -> tuple[Array, ...]:
         """The coordinates of the elements that are not zero. This waits for the device, to count them."""
         return tuple(map(wrap, compaction.nonzero(read(self))))
 
@@ -717,7 +717,7 @@ class Array(Cell):
 
     def argsort(
         self, axis: int | None = -1, kind: str | None = None, order: None = None, *, stable: bool | None = None
-    ) -> "Array":
+    ) -> Array:
         """The indices that sort the array."""
         sorting.is_stable(kind, order, stable)
         return wrap(sorting.argsort(read(self), axis))
@@ -727,41 +727,41 @@ class Array(Cell):
         sorting.check_selection(kind, order)
         writes.assign(window_of(self), sorting.partition(read(self), kth, operator.index(axis)))
 
-    def argpartition(self, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None) -> "Array":
+    def argpartition(self, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None) -> Array:
         """Indices that partition the array."""
         sorting.check_selection(kind, order)
         return wrap(sorting.argpartition(read(self), kth, axis))
 
-    def searchsorted(self, v: Any, side: str = "left", sorter: Any = None) -> "Array":
+    def searchsorted(self, v: Any, side: str = "left", sorter: Any = None) -> Array:
         """Where in this sorted array each of `v` would be inserted."""
         return wrap(searching.search(self, v, side, sorter))
 
     # Products
 
-    def dot(self, b: Any, out: Any = None) -> "Array":
+    def dot(self, b: Any, out: Any = None) -> Array:
         """NumPy's `dot` of this array and `b`."""
         return (
             result if out is None and (result := small_reductions.product(self, b)) is not None else self._dot(b, out)
         )
 
     @remembered
-    def _dot(self, b: Any, out: Any) -> "Array":
+    def _dot(self, b: Any, out: Any) -> Array:
         operands = as_nodes(self, b)
         if out is None:
             return wrap(contraction.dot(*operands))
         contraction.dot_into(out, *operands)
         return out
 
-    def __matmul__(self, other: Any) -> "Array":
+    def __matmul__(self, other: Any) -> Array:
         return self._matmul(other) if (result := small_reductions.product(self, other)) is None else result
 
     @remembered
-    def _matmul(self, other: Any) -> "Array":
+    def _matmul(self, other: Any) -> Array:
         if type(other) is Array:
             return wrap(products.matmul(read(self), read(other)))
         return NotImplemented if _defers(other) else wrap(gufuncs.call(np.matmul, self, other))
 
-    def __rmatmul__(self, other: Any) -> "Array":
+    def __rmatmul__(self, other: Any) -> Array:
         return NotImplemented if _defers(other) else wrap(gufuncs.call(np.matmul, other, self))
 
     def __imatmul__(self, other: Any) -> Self:
@@ -773,16 +773,16 @@ class Array(Cell):
     # Elementwise methods and operators
 
     @remembered
-    def clip(self, min: Any = None, max: Any = None, out: Any = None, **options: Any) -> "Array":
+    def clip(self, min: Any = None, max: Any = None, out: Any = None, **options: Any) -> Array:
         """Limit the values to a range. Either bound may be None."""
         return wrap_results(ufuncs.clip(self, min, max, out, **options))
 
     @remembered
-    def round(self, decimals: int = 0, out: Any = None) -> "Array":
+    def round(self, decimals: int = 0, out: Any = None) -> Array:
         """Round to `decimals` places, with ties to even."""
         return deliver(elementwise.round_to(read(self), operator.index(decimals)), out, "round")
 
-    def conjugate(self) -> "Array":
+    def conjugate(self) -> Array:
         """The complex conjugate."""
         return wrap(unary(ops.conjugate, read(self))) if self.dtype.kind == "c" else self
 
@@ -811,17 +811,17 @@ class Array(Cell):
     __eq__ = operator_for(ops.equal)  # type: ignore[assignment]
     __ne__ = operator_for(ops.not_equal)  # type: ignore[assignment]
 
-    def __pow__(self, other: Any) -> "Array":
+    def __pow__(self, other: Any) -> Array:
         if type(other) is int and other == 2:
             return _square(self)
         if type(other) is int and other == -1 and self.dtype.kind == "c" and not is_scalar(self):
             return wrap(unary(ops.reciprocal, read(self)))  # as NumPy's operator does; the two differ at zero
         return self._power(other)
 
-    def __divmod__(self, other: Any) -> tuple["Array", "Array"]:
+    def __divmod__(self, other: Any) -> tuple[Array, Array]:
         return self // other, self % other
 
-    def __rdivmod__(self, other: Any) -> tuple["Array", "Array"]:
+    def __rdivmod__(self, other: Any) -> tuple[Array, Array]:
         return other // self, other % self
 
 

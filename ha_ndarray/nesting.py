@@ -38,7 +38,7 @@ def keys_of(container: Any) -> list[Any]:
 def have_same_items(first: Any, second: Any) -> bool:
     if len(first) != len(second) or (type(first) is dict and list(first) != list(second)):
         return False
-    return all(map(is_, _items_of(first), _items_of(second)))
+    return all(map(is_, _items_of(first), _items_of(second), strict=False))
 
 
 def map_leaves(value: Any, function: Callable[[Any], Any], copies: dict[int, Any] | None = None) -> Any:
@@ -51,7 +51,7 @@ def map_leaves(value: Any, function: Callable[[Any], Any], copies: dict[int, Any
         copies[id(value)] = value  # it may hold itself
         items = list(items)  # which another thread may be adding to
         mapped = [map_leaves(item, function, copies) for item in items]
-        if not all(map(is_, mapped, items)):
+        if not all(map(is_, mapped, items, strict=True)):
             copies[id(value)] = _like(value, mapped)
     return copies[id(value)]
 

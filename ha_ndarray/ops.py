@@ -20,7 +20,7 @@ from .numpy_changes import COMPLEX_RECIPROCAL_HAS_POLE
 
 # Takes operand dtypes (or int, float and complex for Python scalars) to the dtypes that the op computes
 # on, followed by that of its result. The rules of public ops also take a ufunc's `dtype` and `casting`.
-DTypeRule = Callable[..., tuple[DType, ...]]
+type DTypeRule = Callable[..., tuple[DType, ...]]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from sys import getrefcount
 from .graph import Form, Node
 
 # Each node's form followed by its inputs' positions: equal for graphs that differ only in data.
-Wiring = tuple[Form | int, ...]
+type Wiring = tuple[Form | int, ...]
 
 # What `getrefcount` reports for an object that only a list holds; it varies between Python versions.
 _LISTED = next(map(getrefcount, [object()]))
@@ -70,7 +70,7 @@ def held(nodes: list[Node], references: list[int]) -> tuple[bool, ...]:
     Reference counts make this free while graphs are built. A stray reference errs on the safe side:
     the node is stored or copied although nobody reads it.
     """
-    return tuple(map(gt, map(getrefcount, nodes), references))
+    return tuple(map(gt, map(getrefcount, nodes), references, strict=True))
 
 
 def reference_count(node_in_list: list[Node]) -> int:

@@ -97,13 +97,8 @@ def agrees(name, given, got, want):
     return is_close_real(name, given, got, want)
 
 
-def _numpys_differ(got, name):
-    """Before 2.5, NumPy's half-precision nextafter of one zero towards the other gave the first."""
-    return name == "nextafter" and got.dtype == np.float16
-
-
 def is_same(got, want, name):
-    signed_alike = (np.signbit(got) == np.signbit(want)) | (name in EITHER_ZERO) | _numpys_differ(got, name)
+    signed_alike = (np.signbit(got) == np.signbit(want)) | (name in EITHER_ZERO)
     return ((got == want) & signed_alike) | (np.isnan(got) & np.isnan(want))
 
 

@@ -1,7 +1,5 @@
 """Other libraries take our arrays, give ours back, and agree with themselves on NumPy's."""
 
-import inspect
-
 import numpy as np
 import pytest
 from support import assert_close, sample
@@ -49,8 +47,7 @@ def test_scikit_learns_own_check(module, name, options):
     """It compares the namespace, device, dtype and values of each fitted attribute and each method's result."""
     estimator = getattr(pytest.importorskip(f"sklearn.{module}"), name)(**options)
     checks = pytest.importorskip("sklearn.utils.estimator_checks")
-    by_name = "array_namespace" in inspect.signature(checks.check_array_api_input).parameters  # before version 1.10
-    namespace = "ha_ndarray" if by_name else checks.NamespaceAndDevice("ha_ndarray", None)
+    namespace = checks.NamespaceAndDevice("ha_ndarray", None)
     checks.check_array_api_input(name, estimator, namespace, dtype_name="float64", check_values=True)
 
 

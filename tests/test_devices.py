@@ -38,8 +38,8 @@ def test_no_runtime_names_the_command_that_installs_one():
 
 
 @pytest.mark.skipif(not pocl.is_bundled(ha.default_device().cl_device), reason="needs the bundled PoCL")
-def test_no_linker_names_the_command_that_installs_one(tmp_path):
-    assert "apt install gcc" in python("-c", COMPUTE, status=1, PATH=str(tmp_path), HA_CACHE_DIR=str(tmp_path))
+def test_the_bundled_runtime_needs_no_compiler_or_linker(tmp_path):
+    python("-c", COMPUTE, PATH=str(tmp_path), HA_CACHE_DIR=str(tmp_path))
 
 
 def fake_device(name, kind, unified=True, language="OpenCL C 1.2 ", units=8, float64=True, platform="the same name"):
@@ -172,7 +172,7 @@ if limit < device.cl_device.global_mem_size:
     python("-c", f"CONDA = {CONDA!r}" + script + COMPUTE)
 
 
-@pytest.mark.skipif(not pocl.is_bundled(ha.default_device().cl_device), reason="needs the bundled PoCL")
+@pytest.mark.skipif(ha.default_device().cl_device.driver_version != "3.0-rc2", reason="needs an old PoCL")
 @pytest.mark.parametrize("renamed", [True, False])
 def test_a_cpu_that_the_compiler_does_not_know(tmp_path, renamed):
     """PoCL's record of the CPU is overwritten with what LLVM reports for one newer than itself."""

@@ -83,7 +83,7 @@ def kron(a: Any, b: Any) -> Array:
     blocks, cells = ((1,) * (rank - each.ndim) + each.shape for each in (left, right))
     spread = left.reshape([n for extent in blocks for n in (extent, 1)])
     repeated = right.reshape([n for extent in cells for n in (1, extent)])
-    return as_array((spread * repeated).reshape(tuple(map(operator.mul, blocks, cells))))
+    return as_array((spread * repeated).reshape(tuple(map(operator.mul, blocks, cells, strict=True))))
 
 
 @remembered

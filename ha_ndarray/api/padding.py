@@ -33,7 +33,7 @@ _OPTIONS = {
     "linear_ramp": {"end_values"},
     **{mode: {"stat_length"} for mode in _STATISTICS},
 }
-_Pairs = list[list[Any]]
+type _Pairs = list[list[Any]]
 
 
 @remembered

@@ -8,12 +8,11 @@ import numpy as np
 
 from .. import dtypes
 from ..lowering.nodes import SCALAR_TYPES
-from ..lowering.remembering import Function
 
 _OPTION_TYPES = SCALAR_TYPES | {type(None), str, type, *map(type, dtypes.ALL)}
 
 
-def numpys_for_scalars(function: Function) -> Function:
+def numpys_for_scalars[Function: Callable[..., Any]](function: Function) -> Function:
     """For a function that NumPy has under the same name, and that gives a scalar for scalars."""
     theirs: Callable[..., Any] = getattr(np, function.__name__)
 

@@ -90,7 +90,7 @@ class Window(NamedTuple):
     def shared(self) -> bool:
         return self.storage.weight >= SHARED_WEIGHT
 
-    def with_layout(self, layout: Layout, writeable: bool = True) -> "Window":
+    def with_layout(self, layout: Layout, writeable: bool = True) -> Window:
         return new_tuple(Window, (self.base, layout, self.writeable and writeable, self.part))
 
 

@@ -72,7 +72,7 @@ class Frame:
         self.view_form: Any = None  # for `cells.read`
         self.ring: Any = None  # for `rings.fresh`
         fits = stored.limit and size and not part and len(shape) <= rows.RANK and size < _INDEX_LIMIT
-        fits = fits and sum(map(abs, map(int.__mul__, shape, strides))) < _INDEX_LIMIT
+        fits = fits and sum(map(abs, map(int.__mul__, shape, strides, strict=True))) < _INDEX_LIMIT
         # Empty if no row can describe it.
         self.geometry = rows.geometry(stored.itemsize, shape, strides) if fits else b""
         self.origin = rows.place(self.geometry, 0)
@@ -91,7 +91,7 @@ class Frame:
     def slot_size(self) -> int:
         return slot_size(self.size * self.stored.itemsize)
 
-    def transposed(self) -> "Frame":
+    def transposed(self) -> Frame:
         return self.successors.get("T") or self.successor(
             "T", frame_of(self.stored, self.shape[::-1], self.strides[::-1], self.writeable, self.part)
         )

@@ -53,7 +53,7 @@ def _stand_in(spec: Spec, stored: bool) -> Node:
 
 
 def _graph_of(function: Any, arrays: list[Cell], specs: list[Any], stored: list[Any]) -> _Graph | None:
-    given = list(map(_stand_in, specs, stored))
+    given = list(map(_stand_in, specs, stored, strict=True))
     owners = [new_cell(node, Cell._array_type) for node in given]
     values = [
         owner if array._owner is None else view_in_frame(owner, array._frame, array._offset)

@@ -79,7 +79,7 @@ class Loan:
             self._first[0].device.queue.finish()
 
 
-by_owner: "weakref.WeakValueDictionary[int, Loan]" = weakref.WeakValueDictionary()  # while the calls last
+by_owner: weakref.WeakValueDictionary[int, Loan] = weakref.WeakValueDictionary()  # while the calls last
 
 
 def memory_under(owner: Cell) -> np.ndarray | None:

@@ -164,7 +164,7 @@ class Plan:
         self.recomputed = plan.recomputed
         self.launch_count = sum(isinstance(step, Launch) for step in plan.steps)
 
-    def shortened(self, length: int) -> "Plan":
+    def shortened(self, length: int) -> Plan:
         """From the plan of a model, that of a graph of the real length."""
         plan, model = copy.copy(self), lengths.model_length(length)
         vars(plan).pop("built_steps", None)

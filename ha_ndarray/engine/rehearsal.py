@@ -34,7 +34,7 @@ def stand_in_block() -> Block:
 class Rehearsal:
     """If it has a tape, it takes that tape's place and keeps the rows. If not, small work stays pending too."""
 
-    current: ClassVar["Rehearsal | None"] = None
+    current: ClassVar[Rehearsal | None] = None
 
     def __init__(self, tape: Tape | None) -> None:
         self.tape = tape

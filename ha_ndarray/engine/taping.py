@@ -29,7 +29,7 @@ class Place(NamedTuple):
     layout: Layout
     memory: Block | bytes  # or the one value of them all
 
-    def with_layout(self, layout: Layout) -> "Place":
+    def with_layout(self, layout: Layout) -> Place:
         return new_tuple(Place, (self.dtype, layout, self.memory))
 
 
@@ -212,7 +212,7 @@ def record_map(device: Any, what: Instruction | Action | None, result: Place, *i
     layouts = _joined([each.layout for each in operands])
     shape = layouts[0].shape
     if len(shape) <= rows.RANK:
-        record_row(device, what, *map(Place.with_layout, operands, layouts))
+        record_row(device, what, *map(Place.with_layout, operands, layouts, strict=True))
         return
     axis = shape.index(min(shape))
     others = [permuted(layout, [each for each in range(len(shape)) if each != axis]) for layout in layouts]
@@ -221,7 +221,7 @@ def record_map(device: Any, what: Instruction | Action | None, result: Place, *i
             rest._replace(offset=rest.offset + index * whole.strides[axis])
             for rest, whole in zip(others, layouts, strict=True)
         ]
-        record_map(device, what, *map(Place.with_layout, operands, parts))
+        record_map(device, what, *map(Place.with_layout, operands, parts, strict=True))
 
 
 def _joined(layouts: Sequence[Layout]) -> list[Layout]:

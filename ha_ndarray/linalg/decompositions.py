@@ -120,7 +120,7 @@ def eigvalsh(a: Any, UPLO: str = "L") -> Array:
 
 
 def eig(a: Any) -> EigResult:
-    """Eigenvalues and eigenvectors. They are real where the installed NumPy's are."""
+    """Eigenvalues and eigenvectors. They are always complex."""
     matrices = as_matrices(a, square=True)
     return EigResult(*_general_eigen(np.linalg.eig, matrices, matrices.shape[-1:], matrices.shape[-2:]))
 
@@ -132,11 +132,7 @@ def eigvals(a: Any) -> Array:
 
 
 def _general_eigen(function: Callable[..., Any], a: Node, *shapes: Shape) -> list[Array]:
-    results = _lapack(function, a, *[(shape, np.result_type(a.dtype, 1j)) for shape in shapes])
-    # From version 2.5 on, NumPy leaves them complex.
-    if np.iscomplexobj(np.linalg.eigvals(np.ones((1, 1), a.dtype))) or results[0].numpy().imag.any():
-        return results
-    return [each.real.copy() for each in results]
+    return _lapack(function, a, *[(shape, np.result_type(a.dtype, 1j)) for shape in shapes])
 
 
 def matrix_rank(A: Any, tol: Any = None, hermitian: bool = False, *, rtol: Any = None) -> Array:

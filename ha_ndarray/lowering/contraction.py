@@ -16,7 +16,7 @@ from . import nodes, products, views
 from .joined_views import joined_reshape, joined_view
 from .writes import write_result
 
-Labels = tuple[Hashable, ...]
+type Labels = tuple[Hashable, ...]
 
 
 class Factor(NamedTuple):

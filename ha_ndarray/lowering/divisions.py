@@ -65,7 +65,7 @@ class _Rewriter:
                 edited[self._assignment_end(at + 1) - 1] += "))"
         ends = [0, *(match.end() for match in self.matches)]
         gaps = [self.code[end : match.start()] for end, match in zip(ends, self.matches, strict=False)]
-        return "".join(map(str.__add__, gaps, edited)) + self.code[ends[-1] :]
+        return "".join(map(str.__add__, gaps, edited, strict=False)) + self.code[ends[-1] :]
 
     def _is_cast(self, opening: int) -> bool:
         after = self.tokens[self.partner[opening] + 1]

@@ -60,7 +60,7 @@ def dual_scalar(op: Op, a: Node, scalar: Any, scalar_first: bool = False) -> Nod
         try:
             node = Node(form, (a,), form.pack(scalar), a.weight + 1)
             return node if node.weight <= GRAPH_WEIGHT else bounded(node)
-        except (struct.error, OverflowError, TypeError):
+        except struct.error, OverflowError, TypeError:
             pass
     operands = (scalar, a) if scalar_first else (a, scalar)
     return dual_in(op, op.rule(*map(rule_dtype, operands)), *operands)

@@ -25,7 +25,7 @@ from .ranges import integer_range
 _TABLED_ELEMENTS = 1 << 18
 _HOST_POSITIONS = 2048
 _PLAIN_BOUNDS = frozenset({int, type(None)})
-_recent: cachetools.FIFOCache[Any, "Selection"] = cachetools.FIFOCache(128)
+_recent: cachetools.FIFOCache[Any, Selection] = cachetools.FIFOCache(128)
 
 
 class Selection(NamedTuple):

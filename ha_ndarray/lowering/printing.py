@@ -1,5 +1,7 @@
 """NumPy's text for an array, fetching only the elements that it shows."""
 
+from typing import Any
+
 import numpy as np
 
 from ..engine.cells import Window
@@ -10,7 +12,7 @@ from .operands import read_window
 _IMPLIED_DTYPES = ("bool", "int64", "float64", "complex128")
 
 
-def _shown(window: Window) -> tuple[np.ndarray, int]:
+def _shown(window: Window) -> tuple[np.ndarray, Any]:
     """An array that prints as the window does under the returned threshold."""
     options = np.get_printoptions()
     if window.layout.size <= options["threshold"] or not window.layout.shape:

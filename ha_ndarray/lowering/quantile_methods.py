@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 # A whole rank, which may be out of range, and the weight of the value after it; None where that is never used.
-Place = tuple[Any, Any]
+type Place = tuple[Any, Any]
 
 
 def _between(rank: Any) -> Place:

@@ -78,7 +78,7 @@ def _repeated(a: Node, counts: Shape, inner: bool) -> Node:
         axes += [(extent, stride), (count, 0)] if inner else [(count, 0), (extent, stride)]
     axes = [(extent, stride) for extent, stride in axes if extent != 1]
     spread = cells.view(a, Layout(tuple(extent for extent, _ in axes), tuple(stride for _, stride in axes)))
-    return nodes.reshape(spread, tuple(map(operator.mul, a.shape, counts)))
+    return nodes.reshape(spread, tuple(map(operator.mul, a.shape, counts, strict=True)))
 
 
 def tile(a: Node, repetitions: Any) -> Node:

@@ -6,7 +6,7 @@ What is remembered of small arrays is a script of rows, and of others a graph.
 import struct
 from collections.abc import Callable
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
@@ -18,8 +18,6 @@ from ..engine.rehearsal import Rehearsal
 from ..runtime import discovery
 from ..runtime.device import Device
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 _PLAIN = frozenset({type(None), bool, int, str, type, Device, *map(type, dtypes.ALL)})
 _PLAIN |= {dtype.type for dtype in dtypes.ALL if dtype.kind in "biu"}
 _pack_float = struct.Struct("d").pack
@@ -28,7 +26,7 @@ _MOST_ITEMS = 64  # of a sequence among the arguments
 _SEEN_ONCE = object()
 
 
-def remembered(function: Function) -> Function:
+def remembered[Function: Callable[..., Any]](function: Function) -> Function:
     """For a function whose only effect is to return new arrays or views. Any call that does more runs as it is.
 
     It is rehearsed at the second call with the same frames and plain arguments, as those often never come again.

@@ -18,7 +18,7 @@ SELECTED_RANKS = 8
 # Elsewhere NumPy's partition is not vectorised, and takes longer than its sort.
 _QUICK_PARTITION = platform.machine().lower() in ("x86_64", "amd64")
 
-_Block = tuple[slice, slice]
+type _Block = tuple[slice, slice]
 
 
 def sort(cores: int, stable: bool, source: np.ndarray, result: np.ndarray) -> None:

@@ -60,7 +60,7 @@ class Extents(NamedTuple):
     columns: int
     depth: int
 
-    def cut(self, wanted: int, shortest: int) -> "Extents":
+    def cut(self, wanted: int, shortest: int) -> Extents:
         """With the sum in at most `wanted` chunks, each a product of its own."""
         chunks = max(min(wanted, self.depth // shortest), ceil_div(self.depth, _LONGEST_CHUNK))
         length = min(self.depth, _CHUNK_MULTIPLE * ceil_div(self.depth, _CHUNK_MULTIPLE * chunks))

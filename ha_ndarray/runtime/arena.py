@@ -25,7 +25,7 @@ def slot_size(nbytes: int) -> int:
 class _Region:
     """A part of the arena. Other kernels than the tape's get it as a buffer of its own."""
 
-    def __init__(self, arena: "Arena", start: int, size: int) -> None:
+    def __init__(self, arena: Arena, start: int, size: int) -> None:
         self.arena = arena
         self.start = start
         self.size = size

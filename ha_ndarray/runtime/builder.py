@@ -1,7 +1,8 @@
 """Compiles PoCL's programs in another process, the builder.
 
-PoCL aborts its process if anything disturbs its linker: an ignored SIGCHLD, a signal to the process group, a PATH
-without `ld`. It also leaks memory and four mappings for each program that it compiles, but not for one that it loads.
+PoCL leaks memory and four mappings for each program that it compiles, but not for one that it loads. Builds of it that
+run the system's linker also abort if anything disturbs that: an ignored SIGCHLD, a signal to the process group, a PATH
+without `ld`.
 """
 
 import os

@@ -39,7 +39,7 @@ def _answer(wanted: tuple[str, ...], source: str, options: str) -> bytes | Excep
     if not (context := _context(wanted)):
         return LookupError(wanted)
     try:
-        return compiler.compile_source(context, context.devices[0], source, options, os.environ["TMPDIR"])[1]
+        return compiler.compile_source(context, context.devices[0], source, options)[1]
     except (DeviceError, MemoryError) as error:
         return error
 

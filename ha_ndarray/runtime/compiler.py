@@ -1,11 +1,8 @@
 """Has a device's runtime compile source, or load a binary, in this process."""
 
 import mmap
-import shutil
-import subprocess
 import warnings
 from contextlib import suppress
-from functools import cache
 from typing import Any
 
 from . import opencl, pocl
@@ -24,12 +21,11 @@ def require_address_space(nbytes: int) -> None:
         raise MemoryError from error
 
 
-def compile_source(context: Any, device: Any, source: str, options: str, folder: str) -> tuple[Any, bytes]:
-    """The program and its binary. `folder` has room for temporary files."""
+def compile_source(context: Any, device: Any, source: str, options: str) -> tuple[Any, bytes]:
+    """The program and its binary."""
     require_address_space(COMPILING_BYTES)
     program = None
     if pocl.is_bundled(device):
-        _check_linker(folder)
         with suppress(BuildError):
             program = _from_source(context, device, header.with_declarations(source), options + header.SKIP_HEADER)
     program = program or _from_source(context, device, source, options)
@@ -71,18 +67,3 @@ def _build(program: Any, options: str, devices: list[Any]) -> None:
     else:
         with opencl.environment(PYOPENCL_BUILD_OPTIONS=""), warnings.catch_warnings(action="ignore"):
             program.build(options, devices)
-
-
-@cache
-def _check_linker(folder: str) -> None:
-    """The bundled PoCL links each kernel with the system's tools, and aborts if it cannot."""
-    command = ["cc", "-shared", "-nostartfiles", "-o", f"{folder}/probe.so", "-lm"]
-    with opencl.environment(TMPDIR=folder):
-        works = (
-            shutil.which("cc") and shutil.which("ld") and not subprocess.run(command, capture_output=True).returncode
-        )
-    if not works:
-        raise DeviceError(
-            "PoCL needs the system linker and C library files to build kernels. Install them with "
-            "`sudo apt install gcc libc6-dev` (Fedora: `sudo dnf install gcc`)"
-        )

@@ -84,7 +84,7 @@ class Device:
         self.pool, self.queue = Pool(queue, self.target), queue
         opened.append(self)
 
-    def with_target(self, target: Target) -> "Device":
+    def with_target(self, target: Target) -> Device:
         """The same hardware, driven within other limits or in the other loop shape."""
         return Device(self.cl_device, self.number, target, self._inline, self._compiler_cpu)
 

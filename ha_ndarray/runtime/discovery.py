@@ -93,7 +93,7 @@ def why_none() -> str:
     return f"Install your GPU vendor's driver, or a CPU runtime. {INSTALL_CPU}"
 
 
-def find(wanted: "Device | str | None") -> Device:
+def find(wanted: Device | str | None) -> Device:
     """The default device, or the best that is a `cpu`, is a `gpu`, or has `wanted` in its name."""
     if isinstance(wanted, Device):
         return wanted
@@ -131,7 +131,7 @@ def chosen() -> Device | None:
     return _default
 
 
-def set_default_device(device: "Device | str") -> None:
+def set_default_device(device: Device | str) -> None:
     """Make new arrays go to `device`: one of `devices()`, 'cpu', 'gpu' or part of a name."""
     global _default
     _default = find(device)

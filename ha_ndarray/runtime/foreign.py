@@ -81,5 +81,5 @@ def lend(device: Device, block: Block | None, dtype: DType, layout: Layout) -> A
 def _keep_for_others(memory: np.ndarray, queue: Queue) -> None:
     """pyopencl drops this view with its buffer, although the new owner's kernels may still be running."""
     if not weakref.getweakrefcount(memory):
-        # The finalizer holds the base: from version 2.5 on, NumPy lets go of it before it clears weak references.
+        # The finalizer holds the base: NumPy lets go of it before it clears weak references.
         weakref.finalize(memory, lambda base: queue.outlast_others(), memory.base).atexit = False

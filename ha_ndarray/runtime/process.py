@@ -39,7 +39,7 @@ def is_worker() -> bool:
 
 def was_interrupted() -> bool:
     """Whether the program is ending because of Ctrl-C."""
-    return isinstance(getattr(sys, "last_value", None), KeyboardInterrupt)
+    return isinstance(getattr(sys, "last_exc", None), KeyboardInterrupt)
 
 
 class _End:
@@ -49,7 +49,7 @@ class _End:
         self._pid = os.getpid()
 
     def __del__(self) -> None:
-        # From Python 3.13 on, a forked worker of `multiprocessing` drops its parent's handlers as it starts.
+        # A forked worker of `multiprocessing` drops its parent's handlers as it starts.
         if self._pid == os.getpid():
             with suppress(KeyboardInterrupt):
                 # Never released: a daemon thread that is inside pyopencl when Python ends aborts the process.

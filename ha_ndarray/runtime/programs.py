@@ -88,10 +88,11 @@ def _compile(device: Any, source: str, options: str) -> tuple[Any, bytes]:
     """The program, unless it has to be loaded from its binary, and that binary."""
     if binary := builder.compile_source(device.cl_device, source, options):
         return None, binary
-    folder = str(work_folder.prepare()) if pocl.is_pocl(device.cl_device) else ""
+    if is_pocl := pocl.is_pocl(device.cl_device):
+        work_folder.prepare()
     with opencl.children_spared_from_ctrl_c(), _temporary_files_placed(device):
-        program, binary = compiler.compile_source(device.queue.context, device.cl_device, source, options, folder)
-    return None if folder else program, binary
+        program, binary = compiler.compile_source(device.queue.context, device.cl_device, source, options)
+    return None if is_pocl else program, binary
 
 
 def _load(device: Any, binary: bytes, options: str, name: str) -> Any:

@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable
 from functools import cached_property, partial
 from itertools import starmap
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -27,8 +27,6 @@ _HANDED_SECONDS = 3e-6  # a shorter kernel is over before it could be handed to 
 _STATUS = cl.event_info.COMMAND_EXECUTION_STATUS
 _COMPLETE = cl.command_execution_status.COMPLETE
 _yield = getattr(os, "sched_yield", partial(time.sleep, 0))  # Windows has none
-
-Result = TypeVar("Result")
 
 
 def poll(event: Any) -> None:
@@ -96,7 +94,7 @@ class Queue:
             self._retry(error, launch, "the memory for a kernel")
         return self.latest_launch[0]
 
-    def with_room(self, attempt: Callable[[], Result], nbytes: int) -> Result:
+    def with_room[Result](self, attempt: Callable[[], Result], nbytes: int) -> Result:
         """Call `attempt`, which needs about `nbytes`; if memory runs out, free what can be and call it again."""
         try:
             return attempt()
@@ -104,7 +102,7 @@ class Queue:
             failure = error.with_traceback(None)  # whose frames hold what the attempt did get
         return self._retry(failure, attempt, f"{nbytes:,} bytes")
 
-    def _retry(self, failure: Exception, attempt: Callable[[], Result], needed: str) -> Result:
+    def _retry[Result](self, failure: Exception, attempt: Callable[[], Result], needed: str) -> Result:
         if not opencl.is_out_of_memory(failure):
             raise failure
         gc.collect()

@@ -15,7 +15,6 @@ import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from importlib import import_module
 from pathlib import Path
 
 from . import disk_cache, process
@@ -50,8 +49,6 @@ def create() -> str:
     """With no room anywhere, it is a name under which PoCL cannot start; other runtimes still do."""
     with suppress(DeviceError):
         _folders.append(_new_folder())
-    if process.is_worker():  # before Python 3.13, a forked one runs no exit handlers
-        import_module("multiprocessing.util").Finalize(None, _remove_all, exitpriority=0)
     return str(_folders[0]) if _folders else os.devnull
 
 

@@ -52,7 +52,7 @@ class Accumulator(NamedTuple):
 class Loop(NamedTuple):
     axes: tuple[tuple[str, str], ...]  # a loop variable and its extent, outermost first
     has_lanes: bool
-    body: "tuple[Value | Store | Loop, ...]"
+    body: tuple[Value | Store | Loop, ...]
     accumulators: tuple[Accumulator, ...] = ()
     unroll: int = 0  # whole vectors per trip of a main loop that leaves the rest to a second; 0 for one loop
     chunk: tuple[Access, str] | None = None  # the start and length of the part of the flat range to run

@@ -14,15 +14,15 @@ from ..layout import Layout, Shape
 class Scope:
     """A loop over several axes."""
 
-    parent: "Scope | None" = None
+    parent: Scope | None = None
     stage: int = 0  # the loop runs after its parent's values of lower stages
-    axes: "list[Axis]" = field(default_factory=list)
-    outer_axes: "frozenset[Axis]" = frozenset()
-    chunk: "tuple[Index, int] | None" = None
-    children: "list[Scope]" = field(default_factory=list)
-    terms: "list[Term]" = field(default_factory=list)
-    reductions: "list[Term]" = field(default_factory=list)
-    outputs: "list[Output]" = field(default_factory=list)
+    axes: list[Axis] = field(default_factory=list)
+    outer_axes: frozenset[Axis] = frozenset()
+    chunk: tuple[Index, int] | None = None
+    children: list[Scope] = field(default_factory=list)
+    terms: list[Term] = field(default_factory=list)
+    reductions: list[Term] = field(default_factory=list)
+    outputs: list[Output] = field(default_factory=list)
 
     @property
     def size(self) -> int:
@@ -48,17 +48,17 @@ class Scope:
     def depth(self) -> int:
         return self.parent.depth + 1 if self.parent else 0
 
-    def walk(self) -> "Iterator[Scope]":
+    def walk(self) -> Iterator[Scope]:
         yield self
         for child in self.children:
             yield from child.walk()
 
-    def chunk_axes(self) -> "frozenset[Axis]":
+    def chunk_axes(self) -> frozenset[Axis]:
         """The axes that only pick a chunk of this loop or of one around it, and so appear in no index within."""
         own = frozenset(self.chunk[0].axes if self.chunk else ())
         return own | self.parent.chunk_axes() if self.parent else own
 
-    def all_axes(self) -> "frozenset[Axis]":
+    def all_axes(self) -> frozenset[Axis]:
         return frozenset(self.axes) | (self.parent.all_axes() if self.parent else frozenset())
 
 
@@ -87,7 +87,7 @@ class Term:
     kind: Kind
     dtype: DType
     op: Any
-    operands: "tuple[Term, ...]"
+    operands: tuple[Term, ...]
     node: int | None  # supplies the buffer or the scalar
     index: Index | None
     late: int | None  # the view whose offset is added to the index at each launch

@@ -28,7 +28,7 @@ class Plannable(Protocol):
     def finishes(self, inputs: Sequence[Operand], target: Target) -> bool: ...
 
     def steps(
-        self, graph: "Skeleton", inputs: Sequence[Operand], output: Operand, epilogue: Launch | None
+        self, graph: Skeleton, inputs: Sequence[Operand], output: Operand, epilogue: Launch | None
     ) -> list[Step]: ...
 
 
@@ -40,7 +40,7 @@ class Skeleton:
         self.chunk_length: dict[int, int] = {}  # of partial reductions, whose first axis counts chunks
         self.partner: dict[int, int] = {}  # partial extremes, to the partial positions that go with them
 
-    def copy(self) -> "Skeleton":
+    def copy(self) -> Skeleton:
         twin = copy.copy(self)
         twin.forms, twin.inputs = self.forms.copy(), self.inputs.copy()
         return twin

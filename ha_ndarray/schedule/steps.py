@@ -65,4 +65,4 @@ class HostCall(NamedTuple):
         return [False] * (len(self.operands) - self.written) + [True] * self.written
 
 
-Step = Launch | HostCall
+type Step = Launch | HostCall

@@ -32,7 +32,7 @@ class Cursor:
         self.by_length: dict[int, Cursor] = {}  # a slice with no step
         self.others: dict[Any, Cursor] = {}
 
-    def _replaced(self, extents: Shape, strides: Shape, removed: int = 1) -> "Cursor":
+    def _replaced(self, extents: Shape, strides: Shape, removed: int = 1) -> Cursor:
         frame, axis = self.frame, self.axis
         if axis + removed > frame.ndim or frame.ndim + len(extents) - removed > MAX_RANK:
             raise _NotBasic
@@ -41,30 +41,30 @@ class Cursor:
         frame.count_successor()
         return Cursor(frame_of(frame.stored, shape, strides, frame.writeable, frame.part), axis + len(extents))
 
-    def drop(self) -> "Cursor":
+    def drop(self) -> Cursor:
         self.dropped = self._replaced((), ())
         return self.dropped
 
-    def keep(self) -> "Cursor":
+    def keep(self) -> Cursor:
         self.whole = self._replaced((self.extent,), (self.stride,))
         return self.whole
 
-    def shorten(self, length: int) -> "Cursor":
+    def shorten(self, length: int) -> Cursor:
         following = self.by_length[length] = self._replaced((max(length, 0),), (self.stride,))
         return following
 
-    def take_steps(self, length: int, step: int) -> "Cursor":
+    def take_steps(self, length: int, step: int) -> Cursor:
         if not (following := self.others.get((length, step))):
             stride = self.stride * (step if length > 1 else 1)
             following = self.others[length, step] = self._replaced((length,), (stride,))
         return following
 
-    def add_axis(self) -> "Cursor":
+    def add_axis(self) -> Cursor:
         if not (following := self.others.get(None)):
             following = self.others[None] = self._replaced((1,), (0,), removed=0)
         return following
 
-    def pass_ellipsis(self, key: Any) -> "Cursor":
+    def pass_ellipsis(self, key: Any) -> Cursor:
         """One that stands for no axis may make a 0-d view, which is left to `lowering`."""
         after = ellipses = 0
         for item in key if type(key) is tuple else (key,):

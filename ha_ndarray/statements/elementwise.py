@@ -15,8 +15,8 @@ from ..schedule.tuning import TAPE_PIECES
 from ..tape.instructions import Action
 from .steps import COPYING, PACKING_ERRORS, Step, broadcast, in_dtype, nothing, packer_for, retried, step_for
 
-Unary = Callable[[Any], Any]
-Dual = Callable[[Any, Any], Any]
+type Unary = Callable[[Any], Any]
+type Dual = Callable[[Any, Any], Any]
 
 
 def _of_one(action: Action, op: Any, general: Unary) -> Unary:

@@ -10,7 +10,6 @@ from ..engine.binding import bind
 from ..engine.cells import Cell
 from ..engine.frames import Element, Frame, whole_frame
 from ..engine.rings import fresh
-from ..lowering.remembering import Function
 from ..tape import rows
 from ..tape.instructions import Action
 from .steps import Step, nothing, retried, step_for
@@ -50,7 +49,7 @@ any_of = _whole(ops.SUM, "?")
 all_of = _whole(ops.PROD, "?")
 
 
-def tried(statement: Callable[[Any], Any]) -> Callable[[Function], Function]:
+def tried[Function: Callable[..., Any]](statement: Callable[[Any], Any]) -> Callable[[Function], Function]:
     """Has a reduction try the statement first, if an array is its only argument."""
 
     def decorator(function: Function) -> Function:

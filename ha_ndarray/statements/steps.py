@@ -12,7 +12,7 @@ from ..engine.rehearsal import Rehearsal
 from ..tape import instructions, rows
 from ..tape.instructions import Action
 
-Packer = Callable[[Any], bytes]
+type Packer = Callable[[Any], bytes]
 COPYING = rows.heading(instructions.MOVES[Action.COPY], 2)
 PACKING_ERRORS = struct.error, OverflowError, TypeError
 
@@ -100,5 +100,5 @@ def broadcast(frame: Frame, other: Any) -> Frame | None:
     first, second = ((1,) * (max(frame.ndim, other.ndim) - each.ndim) + each.shape for each in (frame, other))
     if any(a != b and a != 1 and b != 1 for a, b in zip(first, second, strict=True)):
         return None
-    joint = whole_frame(frame.stored, tuple(map(max, first, second)))
+    joint = whole_frame(frame.stored, tuple(map(max, first, second, strict=True)))
     return frame.successor(other, joint) if joint.element else None

@@ -144,7 +144,7 @@ class Program:
         try:
             with warnings.catch_warnings(action="ignore"):
                 return eval(expression, self.namespace | {name: self.namespace[name].copy() for name in self.arrays})
-        except (NameError, SyntaxError):
+        except NameError, SyntaxError:
             raise
         except Exception as error:
             return error

@@ -62,7 +62,7 @@ def execute(statement, namespace):
     """Run a statement under NumPy, and return its error. New arrays become C-ordered, as ours are."""
     try:
         exec(statement.text, namespace)
-    except (NameError, SyntaxError):
+    except NameError, SyntaxError:
         raise
     except Exception as error:
         return error

@@ -92,7 +92,7 @@ class _Worker:
             if time.monotonic() - self.heard < HANG_SECONDS:
                 return None
             kind = "hang"
-        except (EOFError, ConnectionError):
+        except EOFError, ConnectionError:
             kind = "crash"
         self.stop()
         return Outcome(self.seeds[0], failure=(kind, f"# the worker ended with code {self.process.exitcode}"))

@@ -201,7 +201,9 @@ class Program:
         name = self.pick()
         shape = self.shape_of(name)
         lengths = [self.random.randint(min(1, n), n) for n in shape]
-        target, *sources = (f"{name}[{', '.join([*map(self.slice_of, shape, lengths), '...'])}]" for _ in range(3))
+        target, *sources = (
+            f"{name}[{', '.join([*map(self.slice_of, shape, lengths, strict=True), '...'])}]" for _ in range(3)
+        )
         self.bind(f"{self.random.choice([target, *sources])} * 2 + {sources[1]}", copy=True)
         if self.names and self.shape_of(self.names[-1]) == tuple(lengths) and self.shape_of(name) == shape:
             self.execute(

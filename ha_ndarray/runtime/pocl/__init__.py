@@ -6,6 +6,7 @@ from typing import Any
 from ..opencl import cl
 
 PLATFORM = "Portable Computing Language"
+BUNDLED_VERSION = "7.2"
 # pip's pyopencl does not look in conda's folder, and on macOS it links Apple's framework only.
 INSTALL_NEWEST = "`conda install -c conda-forge pyopencl pocl`, in a conda environment that you then run Python from"
 
@@ -22,7 +23,7 @@ def is_pocl(device: Any) -> bool:
 
 def is_bundled(device: Any) -> bool:
     """Whether the device is from the `pocl-binary-distribution` wheel."""
-    return is_pocl(device) and "PoCL 3.0-rc2" in device.platform.version and "RELOC" in device.platform.version
+    return is_pocl(device) and device.driver_version == BUNDLED_VERSION and "RELOC" in device.platform.version
 
 
 def is_inline(device: Any) -> bool:

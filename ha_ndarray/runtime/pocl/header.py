@@ -1,4 +1,4 @@
-"""Parsing PoCL's header of builtins is three quarters of a build, so we declare the few that a source uses."""
+"""Parsing PoCL's header of builtins is up to half of a build, so we declare the few that a source uses."""
 
 import re
 

@@ -10,7 +10,9 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-TESTED_VERSIONS = {"3.0-rc2", "3.1", "5.0", "6.0", "7.1"}
+from . import BUNDLED_VERSION
+
+TESTED_VERSIONS = {"3.0-rc2", "3.1", "5.0", "6.0", "7.1", BUNDLED_VERSION}
 
 _DEVICE_STRUCT_WORDS = 160
 _BITCODE_FILE = b"/program.bc"
@@ -28,7 +30,7 @@ def _read(address: int, nbytes: int) -> bytes:
     try:
         with open("/proc/self/mem", "rb", buffering=0) as memory:
             return os.pread(memory.fileno(), nbytes, address)
-    except (OSError, OverflowError):
+    except OSError, OverflowError:
         return b""
 
 
@@ -118,15 +120,17 @@ def binary_for(inline: Any, device: Any, binary: bytes) -> bytes:
 
 
 def without_bitcode(device: Any, binary: bytes) -> bytes:
-    """PoCL 3.0 parses a binary's bitcode at each load, for 70 ms in the tape's case, but needs only its machine code.
+    """PoCL parses a binary's bitcode at each load, for 0.2 s in the tape's case, but needs only its machine code.
 
-    Later versions crash without it. A file in a binary is its name, its length and its bytes.
+    The bitcode is its only loose file: the size of this record, the name's length, the name, a length and the bytes.
     """
     at = binary.find(_BITCODE_FILE, 0, 128)
-    if device.driver_version != "3.0-rc2" or at < 0:
+    if device.driver_version != BUNDLED_VERSION or at < 0:
         return binary
-    (length,) = struct.unpack_from("I", binary, at + len(_BITCODE_FILE))
-    return binary[:at] + b"/no_bitcode" + struct.pack("Ix", 1) + binary[at + len(_BITCODE_FILE) + 4 + length :]
+    start = at - struct.calcsize("QI")
+    end = at - struct.calcsize("I") + struct.unpack_from("Q", binary, start)[0]
+    filler = struct.pack("=I5sIx", 5, b"/none", 1)
+    return binary[:start] + struct.pack("Q", len(filler)) + filler + binary[end:]
 
 
 def unpacked_folder(device: Any, binary: bytes) -> str | None:
