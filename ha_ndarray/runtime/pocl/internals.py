@@ -1,6 +1,7 @@
 """What PoCL has no setting for. These rely on its private structures, and so leave other versions alone."""
 
 import ctypes
+import ctypes.util
 import os
 import re
 import struct
@@ -15,6 +16,7 @@ from . import BUNDLED_VERSION
 TESTED_VERSIONS = {"3.0-rc2", "3.1", "5.0", "6.0", "7.1", BUNDLED_VERSION}
 
 _DEVICE_STRUCT_WORDS = 160
+_LIBRARY = re.compile(r"/libpocl(-\w{8})?\.so")  # a wheel adds a hash to its name
 _BITCODE_FILE = b"/program.bc"
 _AVX512 = {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}
 # LLVM's names for the CPUs that PoCL's builtin libraries were compiled for, and the flags that each needs.
@@ -98,10 +100,10 @@ def forgive_zero_divisors(inline: Any) -> None:
     Even when hidden, it is the device that PoCL gives to a user's `pyopencl.Context()`.
     """
     if sys.platform == "linux" and is_tested(inline):
-        with suppress(OSError, AttributeError):
-            spare = ctypes.CDLL("libpocl.so.2", os.RTLD_NOLOAD).pocl_ignore_sigfpe_for_thread
-            for thread in {threading.main_thread().ident or 0, threading.get_ident()}:
-                spare(ctypes.c_ulong(thread))
+        for path in filter(_LIBRARY.search, ctypes.util.dllist()):
+            with suppress(AttributeError):
+                for thread in {threading.main_thread().ident or 0, threading.get_ident()}:
+                    ctypes.CDLL(path).pocl_ignore_sigfpe_for_thread(ctypes.c_ulong(thread))
 
 
 def shares_binaries(device: Any, inline: Any) -> bool:

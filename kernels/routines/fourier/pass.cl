@@ -143,7 +143,11 @@ KERNEL $name($arguments) {
         BUTTERFLIES(v, FIRST);
         if (STAGES > 1) put(tile + at.column * (int)p.pitch, v, FIRST, 1, at.member, p);
     }
+#if defined(POCL_DEVICE_ADDRESS_BITS)  // version 7.2 miscompiles the choice between the two places
+    at = place_of(STAGES > 1 ? p.writes_along : p.reads_along, p);
+#else
     if (STAGES > 1 && p.writes_along != p.reads_along) at = place_of(p.writes_along, p);
+#endif
     __local point_t *shared = tile + at.column * (int)p.pitch;
     int span = FIRST;
 #if $fixed
