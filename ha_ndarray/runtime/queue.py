@@ -83,6 +83,7 @@ class Queue:
                 self._wait_for(self._milestone)
             if self._inline and self._backlog >= _POLLED_SECONDS:
                 self.wait()  # which lets short kernels run inline again
+                self._streak = 0
             self._milestone, self._launches = self._last, 0
 
     def _enqueue(self, *arguments: Any) -> Any:
