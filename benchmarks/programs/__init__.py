@@ -13,7 +13,7 @@ import numpy as np
 
 from ..report import duration, ratio
 
-PATHS = [path for half in ("tuned", "held_out") for path in sorted((Path(__file__).parent / half).glob("*.py"))]
+PATHS = sorted((Path(__file__).parent / "sources").glob("*.py"))
 
 
 def results(path, namespace, download=np.asarray, scale=1.0):
@@ -36,16 +36,15 @@ def _seconds(path, library, runs, cache):
 
 def table(peer, match):
     lines = [f"| programs | {peer} | ours | ratio | first run of a process | with empty caches |", "|---|" + "--:|" * 5]
-    for half in ("tuned", "held_out"):
-        ratios = []
-        for path in (path for path in PATHS if path.parent.name == half and match in path.stem):
-            with tempfile.TemporaryDirectory() as cache:
-                theirs = min(_seconds(path, peer, 3, cache)[1:])
-                (cold,), (first, *later) = (_seconds(path, "ha_ndarray", runs, cache) for runs in (1, 3))
-            ours = min(later)
-            ratios.append(theirs / ours)
-            cells = [duration(theirs), duration(ours), ratio(ratios[-1]), duration(first), duration(cold)]
-            lines.append(f"| {path.stem} | {' | '.join(cells)} |")
-        if ratios:
-            lines.append(f"| geometric mean, {half} | | | {ratio(statistics.geometric_mean(ratios))} | | |")
+    ratios = []
+    for path in (path for path in PATHS if match in path.stem):
+        with tempfile.TemporaryDirectory() as cache:
+            theirs = min(_seconds(path, peer, 3, cache)[1:])
+            (cold,), (first, *later) = (_seconds(path, "ha_ndarray", runs, cache) for runs in (1, 3))
+        ours = min(later)
+        ratios.append(theirs / ours)
+        cells = [duration(theirs), duration(ours), ratio(ratios[-1]), duration(first), duration(cold)]
+        lines.append(f"| {path.stem} | {' | '.join(cells)} |")
+    if ratios:
+        lines.append(f"| geometric mean | | | {ratio(statistics.geometric_mean(ratios))} | | |")
     return "\n".join(lines)
