@@ -715,6 +715,7 @@ class Array(Cell):
         stable = sorting.is_stable(kind, order, stable)
         writes.assign(window_of(self), sorting.sort(read(self), operator.index(axis), stable=stable))
 
+    @remembered
     def argsort(
         self, axis: int | None = -1, kind: str | None = None, order: None = None, *, stable: bool | None = None
     ) -> Array:
@@ -727,11 +728,13 @@ class Array(Cell):
         sorting.check_selection(kind, order)
         writes.assign(window_of(self), sorting.partition(read(self), kth, operator.index(axis)))
 
+    @remembered
     def argpartition(self, kth: Any, axis: int | None = -1, kind: str = "introselect", order: None = None) -> Array:
         """Indices that partition the array."""
         sorting.check_selection(kind, order)
         return wrap(sorting.argpartition(read(self), kth, axis))
 
+    @remembered
     def searchsorted(self, v: Any, side: str = "left", sorter: Any = None) -> Array:
         """Where in this sorted array each of `v` would be inserted."""
         return wrap(searching.search(self, v, side, sorter))

@@ -158,13 +158,13 @@ def real_if_close(a: Any, tol: float = 100) -> Array:
 @numpys_for_scalars
 def real(val: Any) -> Array:
     """The real part, as a view."""
-    return wrap(as_window(val)).real
+    return (val if type(val) is Array else wrap(as_window(val))).real
 
 
 @numpys_for_scalars
 def imag(val: Any) -> Array:
     """The imaginary part, as a view."""
-    return wrap(as_window(val)).imag
+    return (val if type(val) is Array else wrap(as_window(val))).imag
 
 
 @numpys_for_scalars

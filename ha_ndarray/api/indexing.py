@@ -3,8 +3,11 @@
 from typing import Any
 
 from ..engine.cells import window_of
+from ..layout import Layout
 from ..lowering import flat, selection
+from ..lowering.nodes import SCALAR_TYPES
 from ..lowering.operands import as_window, device_among
+from ..lowering.remembering import remembered
 from ..ndarray import Array, wrap
 from .arguments import as_array, destination
 
@@ -33,10 +36,20 @@ def put(a: Array, ind: Any, v: Any, mode: str = "raise") -> None:
     destination(a, "put").put(ind, v, mode)
 
 
+@remembered
+def _main_diagonal(a: Array) -> Array:
+    window = window_of(a)
+    shape, strides, offset = window.layout
+    return wrap(window.with_layout(Layout((min(shape),), (sum(strides),), offset)))
+
+
 def fill_diagonal(a: Array, val: Any, wrap: bool = False) -> None:
     """Write `val` along the main diagonal; with `wrap`, a tall matrix's starts again below each square."""
     shape = destination(a, "fill_diagonal").shape
     if len(shape) < 2 or (len(shape) > 2 and len(set(shape)) > 1):
         raise ValueError(f"the array must be a matrix or have axes of equal length, not shape {shape}")
+    if type(val) in SCALAR_TYPES and a.size and not (wrap and shape[0] > shape[-1]):
+        _main_diagonal(a)[:] = val
+        return
     step = sum(shape[-1] ** power for power in range(len(shape)))
     a.flat[: None if wrap else shape[-1] ** len(shape) : step] = val

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..dtypes import DType, working
 from ..graph import BUFFER, SHARED_WEIGHT, VIEW, Kind, Node, spec_of, view_layout
-from ..layout import Layout, contiguous, is_contiguous
+from ..layout import Layout, is_contiguous
 from ..runtime.device import Device
 from ..runtime.memory import Block
 from ..tape import rows
@@ -52,12 +52,14 @@ def to_numpy(node: Node) -> np.ndarray:
             return np.frombuffer(node.data, working(spec.dtype)).astype(spec.dtype).reshape(())
         if node.weight >= SHARED_WEIGHT:
             spec.device.queue.wait_for_others()
-        if node.form.kind is VIEW and node.inputs[0].form.kind is BUFFER and is_contiguous(view_layout(node)):
-            block, offset = node.inputs[0].data, node.data
-        else:
-            evaluate(node)
-            block, offset = node.data, 0
-        return host.download(spec.device, host.Region(block, spec.dtype, Layout(*contiguous(spec.shape)[:2], offset)))
+        if node.form.kind is VIEW and node.inputs[0].form.kind is BUFFER:
+            region = host.Region(node.inputs[0].data, spec.dtype, view_layout(node))
+            if is_contiguous(region.layout):
+                return host.download(spec.device, region._replace(layout=Layout(*spec.layout[:2], node.data)))
+            if spec.small and region.block.host is not None:  # NumPy packs it sooner than a kernel could be launched
+                return host.download(spec.device, region)
+        evaluate(node)
+        return host.download(spec.device, host.Region(node.data, spec.dtype, spec.layout))
 
 
 class _Lease:
