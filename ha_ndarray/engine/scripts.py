@@ -44,13 +44,9 @@ class Script:
         """None if an argument is not to be had on the tape."""
         sources = arrays
         if template := self._template:
-            sources = arrays.copy()
-            for frame in self.frames:
-                sources.append(fresh(frame))
-            values = []
+            sources = arrays + [fresh(frame) for frame in self.frames]
             with lock:
-                for each in sources:
-                    values.append(each._binding.address)
+                values = [each._binding.address for each in sources]
                 if None in values or len(self._tape.pieces) > TAPE_PIECES:
                     if not bind(*sources):
                         return None
