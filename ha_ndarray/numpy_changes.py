@@ -12,3 +12,4 @@ EMPTY_PINV_IS_INEXACT = _VERSION >= (2, 6)  # before, it kept an integer dtype
 JOINED_INTEGERS_MUST_FIT = _VERSION >= (2, 6)  # before, `concatenate` let a Python int wrap
 UFUNC_METHODS_ADAPT_NUMBERS = _VERSION >= (2, 6)  # before, `at` and `outer` took Python's numbers as 64-bit ones
 COMPLEX_RECIPROCAL_HAS_POLE = _VERSION >= (2, 6)  # that of zero is inf + nan j; before, both parts were NaN
+UNWRAP_CONVERTS_FIRST = _VERSION >= (2, 6)  # before, the differences of narrow integers wrapped around

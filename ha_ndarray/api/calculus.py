@@ -8,8 +8,10 @@ from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
 from ..lowering.remembering import remembered
 from ..ndarray import Array
+from ..numpy_changes import UNWRAP_CONVERTS_FIRST
 from .arguments import as_array, as_arrays, inexact
 from .creation import asarray
+from .data_types import result_type
 from .elementwise import isnan
 from .joining import concatenate
 from .scans import diff
@@ -96,6 +98,8 @@ def unwrap(p: Any, discont: Any = None, axis: int = -1, *, period: Any = math.ta
     """Shift values by whole periods, so that no jump from one to the next exceeds `discont` or half a period."""
     values = as_array(p)
     axis = normalize_axis_index(axis, values.ndim)
+    if UNWRAP_CONVERTS_FIRST and values.dtype.kind != "f":
+        values = values.astype(result_type(values, period), copy=False)
     jumps = diff(values, axis=axis)
     whole = (jumps + period).dtype.kind in "iu"
     half = period // 2 if whole else period / 2
@@ -116,6 +120,8 @@ def interp(x: Any, xp: Any, fp: Any, left: Any = None, right: Any = None, period
     if knots.ndim != 1 or knots.shape != heights.shape:
         raise ValueError(f"xp and fp must be vectors of one length, not of shapes {knots.shape} and {heights.shape}")
     if not knots.size:
+        if not at.size:
+            return at.astype(heights.dtype)
         raise ValueError("array of sample points is empty")
     if period is not None:
         if period == 0:

@@ -377,7 +377,7 @@ def check_jitted(seed):
             inputs = eval(f"[{parameters}]", arrays)
             try:
                 results = function(*inputs)
-            except (IndexError, ValueError) as error:  # a line that failed halfway is not among them
+            except (IndexError, NameError, ValueError) as error:  # a line that failed halfway is not among them
                 results = [np.array(type(error).__name__)]
         assert all(isinstance(each, np.ndarray | np.generic) for each in results), "\n".join([*prologue, text])
         outcomes.append([each.tolist() for each in results + inputs])
