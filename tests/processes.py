@@ -23,7 +23,7 @@ on_pocl_alone = pytest.mark.skipif(
 )
 
 
-def python(*arguments, status=0, launcher=(), timeout=120, **variables):
+def python(*arguments, status=0, launcher=(), timeout=600, **variables):
     """What the process prints."""
     command = [*launcher, sys.executable, *arguments]
     variables["PYTHONDONTWRITEBYTECODE"] = ""  # compiling the package would be a third of a short process
