@@ -137,7 +137,6 @@ done = True
 
 
 @pytest.mark.exhaustive
-@pytest.mark.exhaustive
 def test_the_tape_outlives_its_files_and_many_other_kernels(cache):
     script = f"""
 import shutil, ha_ndarray as ha
