@@ -155,16 +155,21 @@ def real_if_close(a: Any, tol: float = 100) -> Array:
     return values.real if (absolute(values.imag) < bound).all() else values
 
 
+def _uncopied(value: Any) -> Array:
+    """Unlike `as_array`, it keeps a view a view."""
+    return value if type(value) is Array else wrap(as_window(value))
+
+
 @numpys_for_scalars
 def real(val: Any) -> Array:
     """The real part, as a view."""
-    return (val if type(val) is Array else wrap(as_window(val))).real
+    return _uncopied(val).real
 
 
 @numpys_for_scalars
 def imag(val: Any) -> Array:
     """The imaginary part, as a view."""
-    return (val if type(val) is Array else wrap(as_window(val))).imag
+    return _uncopied(val).imag
 
 
 @numpys_for_scalars
