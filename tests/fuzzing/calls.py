@@ -30,7 +30,7 @@ _OPTION = re.compile(r" \| (?=[\w{])")
 _ACCIDENTS = re.compile(
     "not enough values to unpack|Python integer -\\d out of bounds for uint|0 with size 0|object has no|has no len"
 )
-_NEED_CONTIGUOUS_OUT = {"isfinite", "isinf", "isnan", "signbit"}  # NumPy 2.4 misplaces results in a strided `out`
+_NEED_CONTIGUOUS_OUT = {"isfinite", "isinf", "isnan", "signbit"}  # NumPy misplaces results in a strided `out`
 _ADD_IN_HALF = {"sum", "nansum", "add.reduce", "nanmean", "var", "std", "nanvar", "nanstd"}
 
 

@@ -247,7 +247,8 @@ class Program:
             body = self.random.choice(
                 [f"{vector}[-1] = int(each) % 9 + 1", f"{vector}[each % {shape[-1]}] += 1", "pass"]
             )
-            self.execute(f"for each in {vector}: {body}")
+            if not self.execute(f"for each in {vector}: {body}"):
+                self.reference.pop("each", None)  # the lines that succeeded may not define it
             self.execute(f"{self.element_of(self.pick())} = int(each) % 11" if "each" in self.reference else "pass")
 
     def repeat(self):
@@ -377,7 +378,7 @@ def check_jitted(seed):
             inputs = eval(f"[{parameters}]", arrays)
             try:
                 results = function(*inputs)
-            except (IndexError, NameError, ValueError) as error:  # a line that failed halfway is not among them
+            except (IndexError, ValueError) as error:  # a line that failed halfway is not among them
                 results = [np.array(type(error).__name__)]
         assert all(isinstance(each, np.ndarray | np.generic) for each in results), "\n".join([*prologue, text])
         outcomes.append([each.tolist() for each in results + inputs])
